@@ -1,0 +1,1 @@
+"""Streaming video analysis: motion, tracks, shots and clusters."""

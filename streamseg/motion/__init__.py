@@ -1,0 +1,1 @@
+"""Foreground masks, the objects in them, and their tracks."""

@@ -1,0 +1,1 @@
+"""Reading and writing video. The only part of streamseg that uses PyAV."""

@@ -1,0 +1,148 @@
+"""Frames from a file, a camera's URL or a V4L2 device."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Self
+
+import av
+from av.format import Flags
+
+from streamseg.errors import VideoError
+from streamseg.video.address import Address
+from streamseg.video.decoded import to_picture
+from streamseg.video.frame import Frame
+from streamseg.video.live import LiveClock
+from streamseg.video.opening import describe, open_video
+from streamseg.video.settings import VideoSettings
+from streamseg.video.timestamps import Timeline, sort_stamps
+
+FALLBACK_FPS = 25.0
+"""For a stream that states no rate; FFmpeg assumes the same."""
+
+MAX_GAP_S = 10.0
+"""In a camera or a broadcast stream, a longer leap is a reset clock; FFmpeg's limit too."""
+
+REORDER_FRAMES = 4
+"""The longest run of B-frames whose shuffled stamps are put back exactly."""
+
+_UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe"}
+
+
+class VideoReader:
+    """Iterate once, inside a `with`. Opening and reading raise `VideoError`."""
+
+    def __init__(
+        self,
+        source: Address | str | os.PathLike[str],
+        settings: VideoSettings | None = None,
+        *,
+        threads: int = 1,
+    ) -> None:
+        """`threads` decode a file in parallel, 0 meaning one per core; a camera gets one."""
+        self.address = source if isinstance(source, Address) else Address.parse(source)
+        self.damaged_packets = 0
+        self._settings = settings or VideoSettings()
+        self._container, self._stream = open_video(self.address, self._settings)
+        self._clock = None if self.address.kind == "file" else LiveClock()
+        self._waited_s = 0.0
+        self._stream.thread_type = "AUTO"
+        # Each further thread would hold a camera's frames back by one.
+        self._stream.thread_count = 1 if self._clock else threads
+        rate = self._stream.guessed_rate or self._stream.average_rate
+        self.fps = self._settings.fps or float(rate or FALLBACK_FPS)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    @property
+    def duration_s(self) -> float | None:
+        """As the container states it, which may be wrong: use it for progress only."""
+        duration = self._container.duration
+        if self._clock or self._settings.fps or not duration or duration < 0:
+            return None
+        return duration / av.time_base
+
+    @property
+    def lag_s(self) -> float:
+        """How long the latest frame of a camera waited to be read."""
+        return self._clock.lag_s if self._clock else 0.0
+
+    def __iter__(self) -> Iterator[Frame]:
+        leaps = self._clock or Flags.ts_discont in Flags(self._container.format.flags)
+        timeline = Timeline(max(MAX_GAP_S, 2 / self.fps) if leaps else math.inf)
+        pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
+        recorded = self._recorded()
+        step_s = 1 / self.fps
+        index = -1
+        for index, (decoded, stamp) in enumerate(self._stamped()):
+            offset_s = timeline.place(stamp, step_s)
+            if self._clock:
+                date: datetime | None = self._clock.date(
+                    offset_s, caught_up=self._waited_s > step_s / 2
+                )
+            else:
+                date = recorded and recorded + timedelta(seconds=offset_s)
+            picture = to_picture(decoded, pixel_aspect)
+            yield Frame(index, offset_s, step_s, picture, date, self._settings.analysis_pixels)
+        if index < 0:
+            raise VideoError(self.address.public, "no frame of its video can be decoded")
+
+    def _stamped(self) -> Iterator[tuple[av.VideoFrame, float | None]]:
+        frames = self._decoded()
+        if self._settings.fps:
+            return ((frame, index / self.fps) for index, frame in enumerate(frames))
+        if self._clock and self._container.format.name in _UNSTAMPED_FORMATS:
+            return ((frame, time.monotonic()) for frame in frames)
+        tick_s = float(self._stream.time_base or 0)
+        stamped = ((f, None if f.pts is None else f.pts * tick_s) for f in frames)
+        if self._clock or not self._stream.codec_context.has_b_frames:
+            return stamped
+        return sort_stamps(stamped, REORDER_FRAMES, 1 / self.fps)
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        # A camera joined between keyframes would begin with grey smears, which look like motion.
+        started = self._clock is None
+        for packet in self._packets():
+            started = started or packet is None or packet.is_keyframe
+            if not started:
+                continue
+            try:
+                frames = self._stream.codec_context.decode(packet)
+            except av.FFmpegError:
+                self.damaged_packets += 1
+            else:
+                yield from frames
+
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
+        """The stream's packets, then the `None` that drains the decoder."""
+        cause = None
+        try:
+            asked = time.monotonic()
+            for packet in self._container.demux(self._stream):
+                self._waited_s = time.monotonic() - asked
+                if packet.size:
+                    yield packet
+                asked = time.monotonic()
+        except (av.FFmpegError, OSError) as error:
+            if self._clock or isinstance(error, OSError):
+                cause = describe(error, self.address)
+            else:
+                self.damaged_packets += 1  # a file that breaks off keeps what came before
+        if cause:
+            raise VideoError(self.address.public, cause)
+        yield None
+
+    def _recorded(self) -> datetime | None:
+        try:
+            date = datetime.fromisoformat(self._container.metadata.get("creation_time", ""))
+        except ValueError:
+            return None
+        if date.year <= 1970:  # what a recorder writes when its clock was never set
+            return None
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
