@@ -1,0 +1,1 @@
+"""Shot boundaries and keyframes, found in one pass over a stream of frames."""
