@@ -1,0 +1,1 @@
+"""Planes in, a clean foreground mask out."""

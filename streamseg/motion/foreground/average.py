@@ -1,0 +1,45 @@
+"""The textbook model: one moving average per pixel and a fixed threshold."""
+
+import math
+
+import numpy as np
+
+from streamseg.arrays import Floats, Mask, Planes, kernel
+
+MEMORY_S = 4.0
+"""Time constant of the average: the usual 1% a frame at 25 frames a second."""
+
+THRESHOLD_LEVELS = 28.0
+"""Of the summed Y, U and V differences: well above the noise of a camera at night."""
+
+
+class MovingAverage:
+    def __init__(self, planes: Planes, threshold_scale: float) -> None:
+        self._mean = planes.astype(np.float32)
+        self._threshold = np.float32(THRESHOLD_LEVELS * threshold_scale)
+
+    @property
+    def background(self) -> Planes:
+        return np.rint(self._mean).astype(np.uint8)
+
+    def subtract(self, planes: Planes, step_s: float) -> Mask:
+        mask = np.empty(planes.shape[1:], np.uint8)
+        rate = np.float32(-math.expm1(-step_s / MEMORY_S))
+        _subtract(
+            planes.reshape(3, -1), self._mean.reshape(3, -1), rate, self._threshold, mask.ravel()
+        )
+        return mask
+
+
+@kernel
+def _subtract(
+    planes: Planes, mean: Floats, rate: np.float32, threshold: np.float32, mask: Mask
+) -> None:
+    """mask = sum over Y, U, V of |plane - mean| > threshold; mean += rate (plane - mean)."""
+    for i in range(mask.size):
+        distance = np.float32(0)
+        for channel in range(3):
+            difference = np.float32(planes[channel, i]) - mean[channel, i]
+            mean[channel, i] += rate * difference
+            distance += abs(difference)
+        mask[i] = 255 if distance > threshold else 0
