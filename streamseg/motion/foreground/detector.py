@@ -52,7 +52,7 @@ class ForegroundDetector:
         )
         watched = mask.size
         if self._watched is not None:
-            mask &= self._watched
+            mask = cv2.bitwise_and(mask, self._watched)
             watched = cv2.countNonZero(self._watched)
         if cv2.countNonZero(mask) > FLOODED_SHARE * watched:
             self._model = MovingAverage(planes, self._threshold_scale)
