@@ -15,6 +15,7 @@ Waypoint: TypeAlias = tuple[float, float, float]
 
 _HORIZON_Y = -0.4  # the cameras look down, so sizes reach zero above the picture
 _HEIGHT_AT_BOTTOM = {"walker": 0.28, "car": 0.24}  # fractions of the picture's height
+_SHADOW_LEAD = 0.3  # heights by which a shadow passes the figure's reach, on the right
 _NARROWEST_ASPECT = 4 / 3  # in which a crossing starts and ends wholly out of sight
 
 
@@ -99,8 +100,9 @@ def crossing(
     """
     kind = kind or ("car" if identity.endswith(("-car", "-van")) else "walker")
     height = natural_height(kind, y) if height is None else height
-    margin = _reach(kind) * height / _NARROWEST_ASPECT
-    start, end = (1 + margin, -margin) if leftward else (-margin, 1 + margin)
+    width = height / _NARROWEST_ASPECT
+    left, right = -(_reach(kind) + _SHADOW_LEAD) * width, 1 + _reach(kind) * width
+    start, end = (right, left) if leftward else (left, right)
     return Actor(identity, kind, ((start_s, start, y), (start_s + seconds, end, y)), height)
 
 

@@ -32,7 +32,7 @@ def _opaque(colour: Colour) -> tuple[int, int, int, int]:
 
 @dataclass(frozen=True)
 class Pen:
-    """Draws on a BGR or BGRA canvas, at `origin + scale * point`. A negative scale mirrors."""
+    """Draws on grey, BGR or BGRA, at `origin + scale * point`. A negative scale mirrors."""
 
     canvas: NDArray[Any]
     scale: Point

@@ -1,5 +1,6 @@
 """Scenery that several backdrops share. A prop stands on its pen's origin."""
 
+import math
 from random import Random
 
 from streamseg.demo.pen import Colour, Pen, shade
@@ -42,10 +43,12 @@ def speckle(
 
 def foliage(pen: Pen, chance: Random, colour: Colour, rx: float, ry: float) -> None:
     """A clump of leaves around the origin, lit from the upper left."""
+    pen.oval(shade(colour, 0.66), 0, 0, 0.75 * rx, 0.75 * ry)
     for light, spread, count in ((0.72, 1.0, 26), (0.95, 0.8, 22), (1.2, 0.55, 12)):
         for _ in range(count):
-            x = rx * (chance.triangular(-spread, spread) - (1 - spread) / 2)
-            y = ry * (chance.triangular(-spread, spread) - (1 - spread) * 0.7)
+            distance, angle = 0.8 * spread * math.sqrt(chance.random()), chance.uniform(0, math.tau)
+            x = rx * (distance * math.cos(angle) - (1 - spread) / 2)
+            y = ry * (distance * math.sin(angle) - (1 - spread) * 0.7)
             radius = ry * spread * chance.uniform(0.25, 0.45)
             pen.oval(shade(colour, light * chance.uniform(0.94, 1.06)), x, y, radius)
 

@@ -16,6 +16,7 @@ SHADOW_DARKNESS = 0.35
 """The share of the light that a full shadow takes away, in every channel alike."""
 
 _SHADOW_RIGHT, _SHADOW_DOWN = 0.5, 0.17  # where the top's shadow falls, in heights from the foot
+_UNDERSIDE = 1.2, 0.11  # radii of the shade beneath a car, in heights
 _PENUMBRA = 0.025  # heights to either side of a shadow's edge
 _OVERHANG = 0.04  # heights that a stroke may stray above the head or below the sole
 
@@ -30,6 +31,7 @@ class Sprite:
     top: int
     foot_y: float
     height: float
+    on_wheels: bool
 
     @classmethod
     def of(cls, actor: Actor, pose: Pose, size: Size) -> "Sprite":
@@ -47,12 +49,12 @@ class Sprite:
             draw_walker(pen, outfit(actor.identity), pose.travelled, moving=pose.moving)
         small = cv2.resize(canvas, (columns, rows), interpolation=cv2.INTER_AREA)
         colour = cv2.cvtColor(small, cv2.COLOR_BGRA2BGR)
-        return cls(colour, cv2.extractChannel(small, 3), left, top, y, height)
+        return cls(colour, cv2.extractChannel(small, 3), left, top, y, height, actor.kind == "car")
 
     def cast_shadow(self, image: Image) -> None:
         """Darken the ground under the silhouette, laid flat away from the sun."""
         blur = math.ceil(_PENUMBRA * self.height)
-        pad, foot = 2 * blur + 1, self.foot_y - self.top
+        pad, foot = blur + math.ceil(_UNDERSIDE[1] * self.height) + 1, self.foot_y - self.top
         flatten = np.array(
             [
                 [1, -_SHADOW_RIGHT, pad + _SHADOW_RIGHT * foot],
@@ -62,6 +64,9 @@ class Sprite:
         columns = self.cover.shape[1] + math.ceil(_SHADOW_RIGHT * foot) + 2 * pad
         rows = math.ceil(_SHADOW_DOWN * foot) + 2 * pad
         flat = cv2.warpAffine(self.cover, flatten, (columns, rows))
+        if self.on_wheels:  # the gap under the body would otherwise make the car seem to hover
+            ground = Pen(flat, (self.height, self.height), (pad + self.cover.shape[1] / 2, pad))
+            ground.oval(0xFFFFFF, 0, 0, *_UNDERSIDE)
         soft = cv2.GaussianBlur(flat, (2 * blur + 1, 2 * blur + 1), 0)
         shadow = cv2.convertScaleAbs(soft, alpha=SHADOW_DARKNESS)
         if windows := _overlap(image, shadow, self.left - pad, math.floor(self.foot_y) - pad):

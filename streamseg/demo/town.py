@@ -84,7 +84,11 @@ def car_park(pen: Pen, chance: Random) -> None:
     pen.gradient(0xA8CCE4, 0xDCE8EC, 0, 100)
     for x in range(-10, WIDTH, 52):
         tone = shade(0xAEBCC8, chance.uniform(0.92, 1.06))
-        pen.box(tone, x, chance.uniform(8, 45), 48, 90)
+        top = chance.randrange(14, 56)
+        pen.box(tone, x, top, 48, 90)
+        for y in range(top + 6, 82, 10):
+            for left in range(x + 5, x + 44, 10):
+                pen.box(shade(tone, 1.12), left, y, 6, 4)
     pen.gradient(0x7C9C5C, 0x88A864, 82, 112)
     for x in (40, 135, 290, 385, 600):
         props.tree(pen.at(x, 100, chance.uniform(0.75, 0.95)), chance, 0x64904C)
