@@ -31,3 +31,7 @@ class LeaseLostError(StreamsegError):
 
 class CatalogError(StreamsegError):
     """The data folder cannot be opened or written."""
+
+
+class InUseError(StreamsegError):
+    """Another process has the data folder."""

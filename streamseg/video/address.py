@@ -12,6 +12,7 @@ SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "http", "https")
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+]*)://", re.IGNORECASE)
 _DEVICE = re.compile(r"/dev/(video\d+|v4l/.+)")
+_LOGIN = re.compile(r"://|^\W*(\w+:?/+)?[^/:\\]+:[^\\].*@")
 # People paste passwords with @, # or / unescaped, which urlsplit would cut in the wrong place.
 # The login is the shortest prefix that leaves a well-formed host.
 _AFTER_SCHEME = re.compile(
@@ -33,7 +34,10 @@ class Address:
         text = os.fspath(source)
         if found := _SCHEME.match(text):
             return cls._url(found[1].lower(), text[found.end() :].strip())
-        return cls("device" if _DEVICE.fullmatch(text) else "file", text, text)
+        if _LOGIN.search(text) and not os.path.lexists(text):
+            # Not "no such file", which would print the password.
+            raise SettingsError("a camera's URL must start with its scheme, such as rtsp://")
+        return cls("device" if _DEVICE.fullmatch(text) else "file", printable(text), text)
 
     @classmethod
     def _url(cls, scheme: str, after_scheme: str) -> "Address":
@@ -51,3 +55,8 @@ class Address:
 
     def __str__(self) -> str:
         return self.public
+
+
+def printable(path: str | os.PathLike[str]) -> str:
+    """A path as text that can be printed and stored, though its bytes need not be UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")

@@ -1,9 +1,11 @@
 """The one type that passes from a reader to the analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from streamseg.arrays import Image, Planes
+from streamseg.run import Moment
+from streamseg.settings import Polygon
 from streamseg.video.picture import Picture
 from streamseg.video.settings import VideoSettings
 
@@ -30,6 +32,13 @@ class Frame:
     ) -> "Frame":
         """Wrap frame number `index` of a constant-rate video that something else decoded."""
         return cls(index, index / fps, 1 / fps, Picture.from_bgr(image), time)
+
+    def hiding(self, areas: tuple[Polygon, ...]) -> "Frame":
+        return replace(self, picture=replace(self.picture, hidden=areas), _planes=None)
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.index, self.offset_s, self.time)
 
     @property
     def planes(self) -> Planes:

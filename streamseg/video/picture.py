@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from streamseg.arrays import Box, Floats, Image, Plane, Planes, Size
+from streamseg.settings import Polygon
+from streamseg.video.polygons import fill_polygons
 
 Matrix = tuple[float, float]
 """The shares of red and blue in luma, which define a YUV colour matrix."""
@@ -31,6 +33,8 @@ class Picture:
     full_range: bool = False
     quarter_turns: int = 0
     """Anticlockwise, from stored to shown."""
+    hidden: tuple[Polygon, ...] = ()
+    """Areas that are black in everything made from this picture."""
 
     @classmethod
     def from_bgr(cls, image: Image) -> "Picture":
@@ -47,6 +51,7 @@ class Picture:
         while width * height > max_pixels:
             width, height = max(width // 2, 1), max(height // 2, 1)
         planes = self._upright(self.stored, (width, height))
+        self._hide(planes, (0, 0, *self.size))
         if self.full_range:
             cv2.LUT(planes[0], _LIMITED_LUMA, dst=planes[0])
             for chroma in planes[1:]:
@@ -58,7 +63,13 @@ class Picture:
         box = box or (0, 0, *self.size)
         y, u, v = (self._cut(plane, box) for plane in self.stored)
         planes = self._upright((y, u, v), size or box[2:])
+        self._hide(planes, box)
         return planes_to_bgr(planes, self.matrix, full_range=self.full_range)
+
+    def _hide(self, planes: Planes, box: Box) -> None:
+        if self.hidden:
+            for plane, black in zip(planes, (0 if self.full_range else 16, 128, 128), strict=True):
+                fill_polygons(plane, self.hidden, black, np.divide(box, self.size * 2))
 
     def _cut(self, plane: Plane, box: Box) -> Plane:
         """The view of a stored plane that shows `box`."""

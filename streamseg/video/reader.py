@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -28,6 +29,12 @@ MAX_GAP_S = 10.0
 REORDER_FRAMES = 4
 """The longest run of B-frames whose shuffled stamps are put back exactly."""
 
+SHORT = 0.95
+"""A file that gives less than this share of its stated length, less a second, is truncated."""
+
+UNDECODABLE_S = 30.0
+"""A camera that sends no usable frame for this long is reopened. Keyframes come sooner."""
+
 _UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe"}
 
 
@@ -43,7 +50,8 @@ class VideoReader:
     ) -> None:
         """`threads` decode a file in parallel, 0 meaning one per core; a camera gets one."""
         self.address = source if isinstance(source, Address) else Address.parse(source)
-        self.damaged_packets = 0
+        self._damaged_packets = 0
+        self._end_s = 0.0
         self._settings = settings or VideoSettings()
         self._container, self._stream = open_video(self.address, self._settings)
         self._clock = None if self.address.kind == "file" else LiveClock()
@@ -53,6 +61,8 @@ class VideoReader:
         self._stream.thread_count = 1 if self._clock else threads
         rate = self._stream.guessed_rate or self._stream.average_rate
         self.fps = self._settings.fps or float(rate or FALLBACK_FPS)
+        self.duration_s = None if self._clock or self._settings.fps else self._stated_duration_s()
+        """As the container states it, which may be wrong."""
 
     def __enter__(self) -> Self:
         return self
@@ -61,12 +71,13 @@ class VideoReader:
         self._container.close()
 
     @property
-    def duration_s(self) -> float | None:
-        """As the container states it, which may be wrong: use it for progress only."""
-        duration = self._container.duration
-        if self._clock or self._settings.fps or not duration or duration < 0:
-            return None
-        return duration / av.time_base
+    def damage(self) -> str | None:
+        """Once a file is read: what was wrong with it, if it could be read only in part."""
+        if self.duration_s and self._end_s < SHORT * self.duration_s - 1:
+            return f"it breaks off at {self._end_s:.1f} s of {self.duration_s:.1f} s"
+        if self._damaged_packets:
+            return f"damaged packets were skipped: {self._damaged_packets}"
+        return None
 
     @property
     def lag_s(self) -> float:
@@ -88,6 +99,7 @@ class VideoReader:
                 )
             else:
                 date = recorded and recorded + timedelta(seconds=offset_s)
+            self._end_s = offset_s + step_s
             picture = to_picture(decoded, pixel_aspect)
             yield Frame(index, offset_s, step_s, picture, date, self._settings.analysis_pixels)
         if index < 0:
@@ -108,16 +120,19 @@ class VideoReader:
     def _decoded(self) -> Iterator[av.VideoFrame]:
         # A camera joined between keyframes would begin with grey smears, which look like motion.
         started = self._clock is None
+        progressed = time.monotonic()
         for packet in self._packets():
             started = started or packet is None or packet.is_keyframe
-            if not started:
-                continue
             try:
-                frames = self._stream.codec_context.decode(packet)
+                frames = self._stream.codec_context.decode(packet) if started else []
             except av.FFmpegError:
-                self.damaged_packets += 1
-            else:
+                frames = []
+                self._damaged_packets += 1
+            if frames:
                 yield from frames
+                progressed = time.monotonic()
+            elif self._clock and time.monotonic() - progressed > UNDECODABLE_S:
+                raise VideoError(self.address.public, "it sends no frame that can be decoded")
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
         """The stream's packets, then the `None` that drains the decoder."""
@@ -133,10 +148,20 @@ class VideoReader:
             if self._clock or isinstance(error, OSError):
                 cause = describe(error, self.address)
             else:
-                self.damaged_packets += 1  # a file that breaks off keeps what came before
+                self._damaged_packets += 1  # a file that breaks off keeps what came before
         if cause:
             raise VideoError(self.address.public, cause)
         yield None
+
+    def _stated_duration_s(self) -> float | None:
+        if self._stream.duration and self._stream.time_base:
+            return self._stream.duration * float(self._stream.time_base)
+        # Matroska states only where its longest stream ends, and tags each with its own end.
+        tag = re.fullmatch(r"(\d+):(\d+):(\d+)\.?\d*", self._stream.metadata.get("DURATION", ""))
+        end_s = (self._container.duration or 0) / av.time_base
+        if tag:
+            end_s = int(tag[1]) * 3600 + int(tag[2]) * 60 + int(tag[3])
+        return max(end_s - (self._container.start_time or 0) / av.time_base, 0) or None
 
     def _recorded(self) -> datetime | None:
         try:

@@ -10,7 +10,7 @@ import av
 import cv2
 from av.video.stream import VideoStream
 
-from streamseg.arrays import Image, Mask, Plane
+from streamseg.arrays import Image, Mask, Plane, Size
 from streamseg.errors import VideoError
 
 TICKS_PER_S = 90_000
@@ -30,6 +30,7 @@ class VideoWriter:
         self, path: Path, fps: float, *, masks: bool = False, options: dict[str, str] | None = None
     ) -> None:
         """`options` go to the encoder, over its defaults."""
+        self.size: Size | None = None
         self._path = path
         self._masks = masks
         self._pts = -1
@@ -58,6 +59,7 @@ class VideoWriter:
             self._container.close()
 
     def write(self, image: Image | Mask, offset_s: float) -> None:
+        self.size = self.size or (image.shape[1], image.shape[0])
         if self._masks:
             frame = av.VideoFrame.from_ndarray(image, "gray")
             frame.color_range = _FULL_RANGE

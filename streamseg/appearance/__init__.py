@@ -1,0 +1,1 @@
+"""Describing what an object looks like."""

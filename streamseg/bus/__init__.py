@@ -1,0 +1,1 @@
+"""Queues, state and leases: one protocol, on Redis or embedded."""

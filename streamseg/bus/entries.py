@@ -1,0 +1,86 @@
+"""What travels on the bus, and how it is laid out in an entry's fields."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from streamseg.bus.protocol import CROPS, DEAD, EVENTS, JOBS, Delivery, Entry
+from streamseg.events import Event, Id, Record, TrackEnded, parse_event
+
+JSON, KEYFRAME = "json", "keyframe"
+
+log = logging.getLogger(__name__)
+
+_Content = TypeVar("_Content")
+
+
+class Job(Record):
+    """A file to analyse."""
+
+    id: Id
+    """Changes with the file's size and date, and with the settings."""
+    folder: str | None
+    """A folder named in the settings, which each machine may mount where it likes."""
+    path: str
+    """Within that folder, or absolute without one. Percent-encoded: names need not be UTF-8."""
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class EncodedCrop:
+    jpeg: bytes
+    mask_png: bytes | None
+
+
+def event_entry(event: Event, keyframe_jpeg: bytes | None = None) -> Entry:
+    return Entry(EVENTS, _json(event) | ({KEYFRAME: keyframe_jpeg} if keyframe_jpeg else {}))
+
+
+def crops_entry(event: TrackEnded, crops: Iterable[EncodedCrop]) -> Entry:
+    fields = _json(event)
+    for number, crop in enumerate(crops):
+        fields[f"crop.{number}"] = crop.jpeg
+        if crop.mask_png:
+            fields[f"mask.{number}"] = crop.mask_png
+    return Entry(CROPS, fields)
+
+
+def job_entry(job: Job) -> Entry:
+    return Entry(JOBS, _json(job))
+
+
+def read_event(fields: Mapping[str, bytes]) -> tuple[Event, bytes | None]:
+    return parse_event(fields.get(JSON, b"")), fields.get(KEYFRAME)
+
+
+def read_crops(fields: Mapping[str, bytes]) -> tuple[TrackEnded, list[EncodedCrop]]:
+    crops: list[EncodedCrop] = []
+    while jpeg := fields.get(f"crop.{len(crops)}"):
+        crops.append(EncodedCrop(jpeg, fields.get(f"mask.{len(crops)}")))
+    if not crops:
+        raise ValueError("the entry has no field crop.0")
+    return TrackEnded.model_validate_json(fields.get(JSON, b"")), crops
+
+
+def read_job(fields: Mapping[str, bytes]) -> Job:
+    return Job.model_validate_json(fields.get(JSON, b""))
+
+
+def read_all(
+    deliveries: Iterable[Delivery], read: Callable[[Mapping[str, bytes]], _Content]
+) -> tuple[list[_Content], list[Entry]]:
+    """What can be read, and a dead letter for each entry that cannot, so that it blocks nothing."""
+    contents, dead = [], []
+    for delivery in deliveries:
+        try:
+            contents.append(read(delivery.fields))
+        except ValueError as error:
+            log.warning("an unreadable entry of %s is set aside", delivery.queue.stream)
+            note = {"queue": "/".join(delivery.queue).encode(), "cause": str(error).encode()}
+            dead.append(Entry(DEAD, {**delivery.fields, **note}))
+    return contents, dead
+
+
+def _json(record: Record) -> dict[str, bytes]:
+    return {JSON: record.model_dump_json().encode()}

@@ -1,0 +1,151 @@
+"""The catalogue: events in SQLite and pictures in files. Storing anything twice changes nothing."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from streamseg.bus.entries import EncodedCrop
+from streamseg.catalog import media
+from streamseg.catalog.schema import MIGRATIONS
+from streamseg.database import migrate
+from streamseg.errors import CatalogError
+from streamseg.events import Event, FileFailed, FileIndexed, TrackEnded
+
+
+class StoredPicture(NamedTuple):
+    path: str
+    mask_path: str | None
+
+
+class StoredEvent(NamedTuple):
+    seq: int
+    """Its place in storage order."""
+    fields: dict[str, Any]
+    pictures: list[StoredPicture]
+
+
+class FileStatus(NamedTuple):
+    job: str
+    failure: str | None
+
+
+class Catalog:
+    """Safe to share between threads. Failures raise `CatalogError`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.media = folder / "media"
+        self._path = folder / "catalog.sqlite"
+        self._writing, self._reading = threading.Lock(), threading.Lock()
+        with self._errors():
+            folder.mkdir(parents=True, exist_ok=True)
+            self._writer = sqlite3.connect(self._path, check_same_thread=False)
+            migrate(self._writer, MIGRATIONS, self._path)
+            self.media.mkdir(exist_ok=True)
+            # Its own connection, so that a query never waits for the disk behind a write.
+            self._reader = sqlite3.connect(self._path, check_same_thread=False)
+
+    def close(self) -> None:
+        with self._writing, self._reading:
+            self._reader.close()
+            self._writer.close()
+
+    def add_events(self, events: Iterable[tuple[Event, bytes | None]]) -> list[Event]:
+        """Store events with their keyframes in one transaction; return those that were new."""
+        new = []
+        with self._errors(), self._writing, self._writer as db:
+            for event, keyframe in events:
+                row = event.id, event.type, event.source, event.run, time.time()
+                if db.execute(
+                    "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                    (*row, event.model_dump_json()),
+                ).rowcount:
+                    new.append(event)
+                if keyframe:
+                    self._add_picture(event, 0, (media.keyframe_path(event), keyframe))
+                if isinstance(event, FileIndexed):
+                    self._switch_file(event)
+                elif isinstance(event, FileFailed):
+                    db.execute(
+                        "INSERT INTO files VALUES (?, NULL, ?, ?) ON CONFLICT (source)"
+                        " DO UPDATE SET job = excluded.job, failure = excluded.failure",
+                        (event.source, event.job, event.cause),
+                    )
+        return new
+
+    def add_crops(self, tracks: Iterable[tuple[TrackEnded, Sequence[EncodedCrop]]]) -> None:
+        with self._errors(), self._writing, self._writer:
+            for event, crops in tracks:
+                for number, crop in enumerate(crops):
+                    picture = media.crop_path(event, number, ".jpg"), crop.jpeg
+                    mask_path = media.crop_path(event, number, ".mask.png")
+                    mask = (mask_path, crop.mask_png) if crop.mask_png else None
+                    self._add_picture(event, number, picture, mask)
+
+    def events(
+        self, *, type: str | None = None, source: str | None = None, after: int = 0, limit: int
+    ) -> list[StoredEvent]:
+        """In storage order. A file's source also finds the events of an identical file."""
+        select = "SELECT seq, id, json FROM events WHERE seq > :after AND run NOT IN replaced_runs"
+        if type:
+            select += " AND type = :type"
+        if source:
+            select = (
+                f"{select} AND source = :source UNION {select} AND type NOT LIKE 'file.%'"
+                " AND run = (SELECT run FROM files WHERE source = :source)"
+            )
+        values = {"after": after, "type": type, "source": source, "limit": limit}
+        pictures = "SELECT path, mask_path FROM pictures WHERE event = ? ORDER BY number"
+        with self._errors(), self._reading:
+            rows = self._reader.execute(f"{select} ORDER BY seq LIMIT :limit", values).fetchall()
+            return [
+                StoredEvent(
+                    seq,
+                    json.loads(text),
+                    [StoredPicture(*row) for row in self._reader.execute(pictures, (id_,))],
+                )
+                for seq, id_, text in rows
+            ]
+
+    def file(self, source: str) -> FileStatus | None:
+        """How the latest job on a file ended."""
+        with self._errors(), self._reading:
+            query = "SELECT job, failure FROM files WHERE source = ?"
+            row = self._reader.execute(query, (source,)).fetchone()
+        return FileStatus(*row) if row else None
+
+    def _add_picture(
+        self,
+        event: Event,
+        number: int,
+        picture: tuple[str, bytes],
+        mask: tuple[str, bytes] | None = None,
+    ) -> None:
+        row = event.id, number, picture[0], mask and mask[0]
+        if self._writer.execute("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?, ?)", row).rowcount:
+            for path, content in filter(None, (picture, mask)):
+                media.write(self.media / path, content)
+
+    def _switch_file(self, event: FileIndexed) -> None:
+        values = {"source": event.source, "run": event.run, "job": event.job}
+        for statement in (
+            "INSERT OR IGNORE INTO replaced_runs SELECT run FROM files AS old"
+            " WHERE source = :source AND run IS NOT NULL"
+            " AND NOT EXISTS (SELECT 1 FROM files WHERE run = old.run AND source != :source)",
+            "DELETE FROM replaced_runs WHERE run = :run",
+            "REPLACE INTO files VALUES (:source, :run, :job, NULL)",
+        ):
+            self._writer.execute(statement, values)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise CatalogError(f"{self._path}: {error}") from None
+        except OSError as error:
+            raise CatalogError(f"{error.filename or self.media}: {error.strerror}") from None

@@ -1,0 +1,5 @@
+"""Clustering of plain arrays."""
+
+from streamseg.cluster.online import OnlineClusters
+
+__all__ = ["OnlineClusters"]

@@ -1,0 +1,85 @@
+"""Every part's settings, composed."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
+
+from streamseg.analyzer import AnalysisSettings
+from streamseg.cluster.settings import ClusterSettings
+from streamseg.errors import SettingsError
+from streamseg.settings import Name, Settings
+from streamseg.video.address import Address
+
+
+def _anchored(path: Path, info: ValidationInfo) -> Path:
+    """A relative path starts at the settings file, wherever the command is run."""
+    base: Path = info.context or Path()
+    return base / path.expanduser()
+
+
+def _address(value: object, info: ValidationInfo) -> Address:
+    if isinstance(value, Address):
+        return value
+    if not isinstance(value, str) or not value:
+        raise ValueError("expected a URL, a device or a file")
+    try:
+        address = Address.parse(value)
+    except SettingsError as error:
+        raise ValueError(str(error)) from None
+    return Address.parse(_anchored(Path(value), info)) if address.kind == "file" else address
+
+
+class Camera(AnalysisSettings):
+    url: Annotated[Address, PlainValidator(_address)]
+    """A URL or a V4L2 device. A file is played in real time, in a loop."""
+    enabled: bool = True
+
+
+class Folder(AnalysisSettings):
+    path: Annotated[Path, AfterValidator(_anchored)]
+
+
+class Config(Settings):
+    data: Annotated[Path, AfterValidator(_anchored)] = Path("streamseg-data")
+    redis: SecretStr | None = None
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=8080, ge=0, le=65535)
+    """Of `serve`, `run` and `demo`. A worker shares the file, so it takes only `--port`."""
+    threads: int | None = Field(default=None, ge=1, le=256)
+    """How many cores to spend on files."""
+
+    defaults: AnalysisSettings = Field(default_factory=AnalysisSettings)
+    cameras: dict[Name, Camera] = Field(default_factory=dict)
+    folders: dict[Name, Folder] = Field(default_factory=dict)
+    cluster: ClusterSettings = Field(default_factory=ClusterSettings)
+
+    def for_folder(self, name: str | None) -> AnalysisSettings:
+        return self.defaults if name is None else self.folders[name]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit_defaults(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not isinstance(data.get("defaults"), dict):
+            return data
+        return data | {
+            section: {name: _merged(data["defaults"], own) for name, own in data[section].items()}
+            for section in ("cameras", "folders")
+            if isinstance(data.get(section), dict)
+        }
+
+
+def _merged(base: Any, own: Any) -> Any:
+    """Mappings merge key by key; anything else, lists included, is replaced."""
+    if isinstance(base, dict) and own is None:
+        return base
+    if isinstance(base, dict) and isinstance(own, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in own.items()}
+    return own

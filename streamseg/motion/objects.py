@@ -1,0 +1,69 @@
+"""Masks in; the events, boxes and crops of every object out."""
+
+import itertools
+from collections.abc import Iterable
+
+from streamseg.arrays import Mask
+from streamseg.events import MotionEnded, MotionStarted
+from streamseg.motion.report import Report
+from streamseg.motion.settings import MotionSettings
+from streamseg.motion.story import Story
+from streamseg.motion.track import Track
+from streamseg.motion.tracker import Tracker
+from streamseg.run import Moment, Run
+from streamseg.video.frame import Frame
+
+QUIET_S = 2.0
+"""Motion ends when nothing has moved for this long, so that a pause does not split it."""
+
+
+class Objects:
+    def __init__(self, run: Run, settings: MotionSettings) -> None:
+        self._run, self._settings = run, settings
+        self._tracker: Tracker | None = None
+        self._stories: dict[Track, Story] = {}
+        self._numbers = itertools.count(1)
+        self._motion: tuple[Moment, Moment] | None = None  # its start and its latest sign
+
+    def process(self, frame: Frame, mask: Mask, report: Report) -> None:
+        if self._tracker is None:
+            self._tracker = Tracker(min_area=self._settings.min_size**2 * mask.size)
+        self._end(self._tracker.update(mask, frame.planes, frame.offset_s), report)
+        news = len(report.events)
+        for track in self._tracker.tracks:
+            if track not in self._stories:
+                self._stories[track] = Story(self._run, self._settings, frame.picture.size)
+            self._stories[track].follow(track, frame, mask, self._numbers, report)
+
+        now = frame.moment
+        moving = [s for s in self._stories.values() if s.number and not s.stationary]
+        if any(story.last == now for story in moving):
+            if self._motion is None:
+                report.events.insert(news, self._run.event(MotionStarted, now))
+            self._motion = self._motion[0] if self._motion else now, now
+        elif self._motion and not moving and now.offset_s - self._motion[1].offset_s >= QUIET_S:
+            self._end_motion(report)
+
+    def end_before(self, offset_s: float, report: Report) -> None:
+        """End the tracks that began before a shot boundary."""
+        if self._tracker:
+            old = [track for track in self._tracker.tracks if track.born_s < offset_s]
+            self._tracker.tracks = [track for track in self._tracker.tracks if track not in old]
+            self._end(old, report)
+
+    def flush(self, report: Report) -> None:
+        """End everything that is open. The next frame may have any size."""
+        self._end(list(self._stories), report)
+        self._end_motion(report)
+        self._tracker = None
+
+    def _end(self, tracks: Iterable[Track], report: Report) -> None:
+        for track in tracks:
+            self._stories.pop(track).end(report)
+
+    def _end_motion(self, report: Report) -> None:
+        if self._motion:
+            start, last = self._motion
+            duration_s = last.offset_s - start.offset_s
+            report.events.append(self._run.event(MotionEnded, last, duration_s=duration_s))
+        self._motion = None

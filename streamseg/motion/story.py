@@ -1,0 +1,152 @@
+"""One track as users hear of it: from first sight to its events, boxes and crops."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import TypeVar
+
+from streamseg.arrays import Box, Mask, Size
+from streamseg.events import (
+    CropPlace,
+    Event,
+    LineCrossed,
+    TrackEnded,
+    TrackEvent,
+    TrackStarted,
+    TrackStationary,
+    ZoneEntered,
+    ZoneLeft,
+)
+from streamseg.motion.crops import BestCrops
+from streamseg.motion.places import Crossed, Entered, Left, Places
+from streamseg.motion.report import Report, Sighting
+from streamseg.motion.settings import MotionSettings
+from streamseg.motion.track import Track
+from streamseg.run import Moment, Run
+from streamseg.video.frame import Frame
+
+_Event = TypeVar("_Event", bound=TrackEvent)
+
+TRAVEL = 0.5
+"""In its own sizes, how far an object must go to become a track: leaves and glare go nowhere."""
+
+MAX_TRAVEL = 0.05
+"""The most that is asked of a large object, in widths of the picture."""
+
+SEEN_SHARE = 0.6
+"""Of the frames since its first, in how many it must have been seen: noise comes and goes."""
+
+STILL = 0.25
+"""In its own sizes, how far a stationary object may sway. It moves on at twice that."""
+
+UNTOLD_SIGHTINGS = 250
+"""The most that are remembered of an object not yet confirmed."""
+
+SPOILT = 0.2
+"""The worth of a crop in which the object is cut off or touches another."""
+
+
+class Story:
+    def __init__(self, run: Run, settings: MotionSettings, picture: Size) -> None:
+        self.number = 0
+        """Zero until the track is confirmed."""
+        self.stationary = False
+        self._run, self._settings, self._picture = run, settings, picture
+        self._untold: deque[tuple[Moment, Box]] = deque(maxlen=UNTOLD_SIGHTINGS)
+        self._crops = BestCrops()
+        self._places = Places(settings) if settings.zones or settings.lines else None
+        self._rest = -math.inf, -math.inf, 0.0  # x, y and since when
+        self._frames = 0
+        self.first: Moment
+        self.last: Moment
+        self._box: Box
+
+    def follow(
+        self, track: Track, frame: Frame, mask: Mask, numbers: Iterator[int], report: Report
+    ) -> None:
+        self._frames += 1
+        if track.seen_s < frame.offset_s:
+            return
+        box = _full_box(track, mask, self._picture)
+        self._untold.append((frame.moment, box))
+        if not self.number and self._is_real(track, mask):
+            track.confirmed, self.number = True, next(numbers)
+            self.first, self._box = self.last, _ = self._untold[0]
+            report.events.append(self._event(TrackStarted))
+        if self.number or track.sightings > 2:
+            self._crops.offer(frame, mask, box, track.area * (1 if track.whole else SPOILT))
+        if self.number:
+            while self._untold:
+                self._tell(*self._untold.popleft(), report)
+            self._check_rest(track, report)
+
+    def end(self, report: Report) -> None:
+        if not self.number:
+            return
+        if self._places:
+            report.events += map(self._place_event, self._places.vanish(self.last.offset_s))
+        crops = self._crops.crops
+        event = self._event(
+            TrackEnded,
+            start_frame=self.first.frame,
+            end_frame=self.last.frame + 1,
+            duration_s=self.last.offset_s - self.first.offset_s,
+            crops=[CropPlace(frame=crop.frame, box=crop.box) for crop in crops],
+        )
+        report.events.append(event)
+        report.crops[event.id] = crops
+
+    def _is_real(self, track: Track, mask: Mask) -> bool:
+        travelled = math.dist((track.x, track.y), track.origin)
+        return (
+            track.seen_s - track.born_s >= self._settings.min_duration_s - 1e-6
+            and track.sightings >= SEEN_SHARE * self._frames
+            and travelled >= min(TRAVEL * track.size, MAX_TRAVEL * mask.shape[1])
+        )
+
+    def _tell(self, at: Moment, box: Box, report: Report) -> None:
+        gap = at.frame - self.last.frame
+        for step in range(1, gap):
+            left, top, width, height = (
+                round(old + (new - old) * step / gap)
+                for old, new in zip(self._box, box, strict=True)
+            )
+            between = left, top, width, height
+            report.sightings.append(Sighting(self.last.frame + step, self.number, between))
+        report.sightings.append(Sighting(at.frame, self.number, box))
+        self.last, self._box = at, box
+        if self._places:
+            foot = (box[0] + box[2] / 2) / self._picture[0], (box[1] + box[3]) / self._picture[1]
+            report.events += map(self._place_event, self._places.move(foot, at.offset_s))
+
+    def _check_rest(self, track: Track, report: Report) -> None:
+        x, y, since_s = self._rest
+        if math.hypot(track.x - x, track.y - y) > STILL * track.size * (1 + self.stationary):
+            self._rest, self.stationary = (track.x, track.y, track.seen_s), False
+        elif not self.stationary and track.seen_s - since_s >= self._settings.stationary_s:
+            self.stationary = True
+            report.events.append(self._event(TrackStationary))
+
+    def _place_event(self, change: Entered | Left | Crossed) -> Event:
+        if isinstance(change, Crossed):
+            direction = "right" if change.rightward else "left"
+            return self._event(LineCrossed, change.line, line=change.line, direction=direction)
+        if isinstance(change, Left):
+            return self._event(ZoneLeft, change.zone, zone=change.zone, dwell_s=change.dwell_s)
+        return self._event(ZoneEntered, change.zone, zone=change.zone)
+
+    def _event(self, kind: type[_Event], place: str = "", **fields: object) -> _Event:
+        track = f"{self._run.id}-{self.number}"
+        return self._run.event(
+            kind, self.last, (track, place), track=track, box=self._box, **fields
+        )
+
+
+def _full_box(track: Track, mask: Mask, picture: Size) -> Box:
+    across, down = picture[0] / mask.shape[1], picture[1] / mask.shape[0]
+    box = track.box
+    left = min(max(round(box.left * across), 0), picture[0] - 1)
+    top = min(max(round(box.top * down), 0), picture[1] - 1)
+    right = min(max(round(box.right * across), left + 1), picture[0])
+    bottom = min(max(round(box.bottom * down), top + 1), picture[1])
+    return left, top, right - left, bottom - top

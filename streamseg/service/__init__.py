@@ -1,0 +1,1 @@
+"""The long-running roles: stream worker, cluster worker and catalogue."""
