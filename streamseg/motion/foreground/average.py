@@ -1,16 +1,22 @@
-"""The textbook model: one moving average per pixel and a fixed threshold."""
+"""The textbook model: one moving average per pixel, a fixed threshold, opening and closing."""
 
 import math
 
+import cv2
 import numpy as np
 
 from streamseg.arrays import Floats, Mask, Planes, kernel
+from streamseg.motion.foreground.cleanup import square
+from streamseg.motion.foreground.model import Subtraction
 
 MEMORY_S = 4.0
 """Time constant of the average: the usual 1% a frame at 25 frames a second."""
 
 THRESHOLD_LEVELS = 28.0
 """Of the summed Y, U and V differences: well above the noise of a camera at night."""
+
+OPENING_PX, CLOSING_PX = 3, 5
+"""Sides of the squares that remove specks and then close cracks."""
 
 
 class MovingAverage:
@@ -22,13 +28,14 @@ class MovingAverage:
     def background(self) -> Planes:
         return np.rint(self._mean).astype(np.uint8)
 
-    def subtract(self, planes: Planes, step_s: float) -> Mask:
-        mask = np.empty(planes.shape[1:], np.uint8)
+    def subtract(self, planes: Planes, step_s: float) -> Subtraction:
+        changed = np.empty(planes.shape[1:], np.uint8)
         rate = np.float32(-math.expm1(-step_s / MEMORY_S))
-        _subtract(
-            planes.reshape(3, -1), self._mean.reshape(3, -1), rate, self._threshold, mask.ravel()
-        )
-        return mask
+        flat, mean = planes.reshape(3, -1), self._mean.reshape(3, -1)
+        _subtract(flat, mean, rate, self._threshold, changed.ravel())
+        mask = cv2.morphologyEx(changed, cv2.MORPH_OPEN, square(OPENING_PX))
+        mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(CLOSING_PX))
+        return Subtraction(mask, mask, cv2.convertScaleAbs(self._mean[0]))
 
 
 @kernel

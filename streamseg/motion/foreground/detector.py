@@ -6,16 +6,11 @@ import cv2
 import numpy as np
 
 from streamseg.arrays import Mask, Planes
+from streamseg.motion.foreground.adaptive import AdaptiveModel
 from streamseg.motion.foreground.average import MovingAverage
+from streamseg.motion.foreground.guard import Guard
+from streamseg.motion.foreground.model import Model
 from streamseg.motion.foreground.settings import ForegroundSettings
-
-FLOODED_SHARE = 0.6
-"""With more of the picture changed than this, it is the view or the light that changed."""
-
-HOLD_S = 0.5
-"""How long the guard holds after the last flooded frame."""
-
-_OPENING, _CLOSING = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,34 +24,53 @@ class Foreground:
 class ForegroundDetector:
     """For one source and one shape of planes. `ignore` is 255 where nothing is foreground."""
 
+    _model: Model
+    _guard: Guard
+    _ignore: Mask
+
     def __init__(self, settings: ForegroundSettings, ignore: Mask | None = None) -> None:
-        self._threshold_scale = 4 ** (0.5 - settings.sensitivity)
-        self._watched = None if ignore is None else cv2.bitwise_not(ignore)
-        self._model: MovingAverage | None = None
-        self._offset_s = 0.0
-        self._held_until_s = -np.inf
+        self._settings = settings
+        self._given_ignore = ignore
+        self._offset_s: float | None = None
 
     @property
     def background(self) -> Planes:
-        if self._model is None:
+        """A copy of what has been learnt, lined up with the latest frame."""
+        if self._offset_s is None:
             raise ValueError("there is no background before the first frame")
         return self._model.background
 
     def process(self, planes: Planes, offset_s: float) -> Foreground:
-        if self._model is None:
-            self._model, self._offset_s = MovingAverage(planes, self._threshold_scale), offset_s
-        mask = self._model.subtract(planes, offset_s - self._offset_s)
-        self._offset_s = offset_s
-        mask = cv2.morphologyEx(
-            cv2.morphologyEx(mask, cv2.MORPH_OPEN, _OPENING), cv2.MORPH_CLOSE, _CLOSING
-        )
-        watched = mask.size
-        if self._watched is not None:
-            mask = cv2.bitwise_and(mask, self._watched)
-            watched = cv2.countNonZero(self._watched)
-        if cv2.countNonZero(mask) > FLOODED_SHARE * watched:
-            self._model = MovingAverage(planes, self._threshold_scale)
-            self._held_until_s = offset_s + HOLD_S
-        if offset_s < self._held_until_s:
-            return Foreground(np.zeros_like(mask), settled=False)
-        return Foreground(mask, settled=True)
+        """The mask of this frame, from it and the frames before."""
+        planes = self._checked(planes)
+        if self._offset_s is None:
+            self._model = self._new_model(planes)
+            self._guard = Guard(planes[0], self._ignore, offset_s)
+            self._offset_s = offset_s
+        step_s, self._offset_s = max(offset_s - self._offset_s, 0.0), offset_s
+        found = self._model.subtract(planes, step_s)
+        found = found._replace(mask=cv2.subtract(found.mask, self._ignore))
+        if self._guard.trips(planes[0], found, offset_s, step_s):
+            self._model = self._new_model(planes)
+        if self._guard.holds(offset_s):
+            return Foreground(np.zeros_like(found.mask), settled=False)
+        return Foreground(found.mask, settled=True)
+
+    def _checked(self, planes: Planes) -> Planes:
+        """The kernels check no bounds, and would be compiled again for another layout."""
+        if self._offset_s is None:
+            given = self._given_ignore
+            ignored = np.zeros(planes.shape[-2:], bool) if given is None else given > 0
+            self._ignore = np.ascontiguousarray(ignored * np.uint8(255))
+        expected = (3, *self._ignore.shape)
+        if planes.dtype != np.uint8 or planes.shape != expected or not planes.size:
+            raise ValueError(
+                f"expected uint8 planes of shape {expected}, got {planes.dtype} of {planes.shape}"
+            )
+        return np.require(planes, requirements="CW")
+
+    def _new_model(self, planes: Planes) -> Model:
+        threshold_scale = 4 ** (0.5 - self._settings.sensitivity)
+        if self._settings.model == "average":
+            return MovingAverage(planes, threshold_scale)
+        return AdaptiveModel(planes, self._ignore, threshold_scale)
