@@ -16,6 +16,7 @@ defaults:                         # for every camera and file; each may override
     rtsp_transport: tcp           # or udp
   motion:
     enabled: true
+    model: adaptive               # or average, the plain moving average
     sensitivity: 0.5              # 0 to 1; raise it for fainter objects
     min_size: 0.02                # raise it to ignore animals
     min_duration_s: 0.4           # raise it for fewer, later tracks

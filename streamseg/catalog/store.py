@@ -94,8 +94,11 @@ class Catalog:
         if type:
             select += " AND type = :type"
         if source:
+            # An analysis belongs to the paths that point to it now, whichever it was made for.
             select = (
-                f"{select} AND source = :source UNION {select} AND type NOT LIKE 'file.%'"
+                f"{select} AND source = :source AND (type LIKE 'file.%'"
+                " OR NOT EXISTS (SELECT 1 FROM files WHERE files.run = events.run))"
+                f" UNION {select} AND type NOT LIKE 'file.%'"
                 " AND run = (SELECT run FROM files WHERE source = :source)"
             )
         values = {"after": after, "type": type, "source": source, "limit": limit}

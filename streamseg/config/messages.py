@@ -43,7 +43,7 @@ def _cause(details: ErrorDetails, root: type[BaseModel]) -> str:
 
 def _suggest_key(name: str, model: type[BaseModel] | None) -> str:
     assert model is not None
-    if close := _nearest(name, model.model_fields, cutoff=0.7):
+    if close := _nearest(name, model.model_fields, cutoff=0.65):
         return f"did you mean {close}?"
     if deeper := next((path for path in _paths(model) if path.endswith(f".{name}")), None):
         return f"did you mean {deeper}?"

@@ -14,10 +14,16 @@ _SCHEME = re.compile(r"\s*([a-z][a-z0-9+]*)://", re.IGNORECASE)
 _DEVICE = re.compile(r"/dev/(video\d+|v4l/.+)")
 _LOGIN = re.compile(r"://|^\W*(\w+:?/+)?[^/:\\]+:[^\\].*@")
 # People paste passwords with @, # or / unescaped, which urlsplit would cut in the wrong place.
-# The login is the shortest prefix that leaves a well-formed host.
+# The login is the shortest prefix, if any, that leaves a host. A further @ is believed to belong
+# to the path only after an unmistakable host, or as part of a query's value.
 _AFTER_SCHEME = re.compile(
-    r"(?:(?P<login>.*?)@)?(?P<host>(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d+)?)(?P<rest>[/?].*)?",
-    re.IGNORECASE,
+    r"""
+    (?:(?P<login>.*?)@)??
+    (?=[^@]*$ | [\w-]+(?:\.[\w-]+)+[:/] | \[ | [^@]*/[^@]*\?\w+=)
+    (?P<host>(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d+)?)
+    (?P<rest>[/?].*)?
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

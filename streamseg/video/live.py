@@ -6,6 +6,10 @@ from datetime import UTC, datetime
 SLEW = 0.05
 """Seconds of correction per second: outruns any drift, and never turns time back."""
 
+WAITS = 3
+"""Having to wait for this many frames in a row shows that none is queued. One wait may be a
+pause of ours."""
+
 STEP_S = 30.0
 """Dates further behind the system clock than this jump to it: the clock was set, or we slept."""
 
@@ -18,11 +22,13 @@ class LiveClock:
         self._origin: float | None = None  # Unix time of offset zero
         self._least_delay_s = float("inf")
         self._offset_s = 0.0
+        self._waits = 0
 
-    def date(self, offset_s: float, *, caught_up: bool) -> datetime:
-        """The date of a frame that has just arrived; `caught_up` if we had to wait for it."""
+    def date(self, offset_s: float, *, waited: bool) -> datetime:
+        """The date of a frame that has just arrived; `waited` if we had to wait for it."""
         delay_s = time.monotonic() - offset_s
-        if caught_up or delay_s < self._least_delay_s:
+        self._waits = self._waits + 1 if waited else 0
+        if self._waits >= WAITS or delay_s < self._least_delay_s:
             self._least_delay_s = delay_s
         self.lag_s = delay_s - self._least_delay_s
 

@@ -68,7 +68,6 @@ def _open_container(address: Address, settings: VideoSettings) -> InputContainer
             "rtsp_transport": settings.rtsp_transport,
             "allowed_media_types": "video",
             "analyzeduration": "500000",  # microseconds; the default doubles the first wait
-            "fpsprobesize": "0",
         }
     return av.open(
         name, format=demuxer, container_options=options, timeout=timeout, metadata_errors="replace"

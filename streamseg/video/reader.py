@@ -23,11 +23,17 @@ from streamseg.video.timestamps import Timeline, sort_stamps
 FALLBACK_FPS = 25.0
 """For a stream that states no rate; FFmpeg assumes the same."""
 
+MAX_FPS = 1000.0
+"""A stated rate this high is the tick of the container's clock."""
+
 MAX_GAP_S = 10.0
 """In a camera or a broadcast stream, a longer leap is a reset clock; FFmpeg's limit too."""
 
 REORDER_FRAMES = 4
 """The longest run of B-frames whose shuffled stamps are put back exactly."""
+
+RATE_FRAMES = 16
+"""A camera's rate is a moving average over about this many frames."""
 
 SHORT = 0.95
 """A file that gives less than this share of its stated length, less a second, is truncated."""
@@ -59,8 +65,8 @@ class VideoReader:
         self._stream.thread_type = "AUTO"
         # Each further thread would hold a camera's frames back by one.
         self._stream.thread_count = 1 if self._clock else threads
-        rate = self._stream.guessed_rate or self._stream.average_rate
-        self.fps = self._settings.fps or float(rate or FALLBACK_FPS)
+        rates = (float(r or 0) for r in (self._stream.guessed_rate, self._stream.average_rate))
+        self.fps = self._settings.fps or next((r for r in rates if 0 < r < MAX_FPS), FALLBACK_FPS)
         self.duration_s = None if self._clock or self._settings.fps else self._stated_duration_s()
         """As the container states it, which may be wrong."""
 
@@ -90,12 +96,15 @@ class VideoReader:
         pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
         recorded = self._recorded()
         step_s = 1 / self.fps
-        index = -1
+        index, last_s = -1, 0.0
         for index, (decoded, stamp) in enumerate(self._stamped()):
             offset_s = timeline.place(stamp, step_s)
             if self._clock:
+                if index:  # a camera's true rate is often not the one that it states
+                    step_s += (offset_s - last_s - step_s) / min(index, RATE_FRAMES)
+                last_s = offset_s
                 date: datetime | None = self._clock.date(
-                    offset_s, caught_up=self._waited_s > step_s / 2
+                    offset_s, waited=self._waited_s > step_s / 2
                 )
             else:
                 date = recorded and recorded + timedelta(seconds=offset_s)

@@ -37,7 +37,7 @@ class Replay:
                     offset_s = lap_s + frame.offset_s
                     early_s = started + offset_s - time.monotonic()
                     time.sleep(max(early_s, 0))
-                    date = self._clock.date(offset_s, caught_up=early_s > 0)
+                    date = self._clock.date(offset_s, waited=early_s > 0)
                     yield replace(frame, index=index, offset_s=offset_s, time=date)
                     index += 1
             lap_s = offset_s + frame.duration_s

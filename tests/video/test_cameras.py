@@ -44,7 +44,8 @@ def test_rtsp_frames_are_dated_and_a_frozen_server_times_out(rtsp_server, visits
     with eventually(connect) as reader:
         frames = iter(reader)
         first = list(islice(frames, 15))
-        assert np.diff([frame.offset_s for frame in first]) == pytest.approx(0.1, abs=0.01)
+        assert np.diff([frame.offset_s for frame in first[1:]]) == pytest.approx(0.1, abs=0.01)
+        assert first[-1].duration_s == pytest.approx(0.1, abs=0.02)
         assert all(a.time < b.time for a, b in pairwise(first))
         assert abs((datetime.now(UTC) - first[-1].time).total_seconds()) < 3
         rtsp_server.freeze()
@@ -73,9 +74,9 @@ def test_dates_follow_the_wall_clock_and_lag_shows_a_backlog(monkeypatch):
     clock = live.LiveClock()
     for offset_s in range(1000):
         now += 1.01  # the camera's clock is slow
-        date = clock.date(offset_s, caught_up=True)
+        date = clock.date(offset_s, waited=True)
     assert (date.timestamp(), clock.lag_s) == (pytest.approx(now, abs=0.02), 0)
     now += 6
-    late = clock.date(1000, caught_up=False)
+    late = clock.date(1000, waited=False)
     assert clock.lag_s == pytest.approx(5)
     assert (late - date).total_seconds() == pytest.approx(1, abs=0.06)
