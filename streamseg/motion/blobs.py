@@ -3,14 +3,21 @@
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
-from streamseg.arrays import Mask
+from streamseg.arrays import Mask, kernel
 
 MAX_BLOBS = 1000
 """The largest are kept. Matching is quadratic in them, and more than this is weather."""
 
 UPRIGHT = 1.5
 """Height over width from which a blob may be a whole standing figure."""
+
+FIGURE = 1.9
+"""Height over width of each part, from which a blob with two heads is two people."""
+
+NOTCH = 0.08
+"""The least dip between two heads, as a share of the blob's height. Shoulders are about 0.15."""
 
 
 class Blob(NamedTuple):
@@ -68,5 +75,48 @@ def find_blobs(mask: Mask, min_area: float) -> list[Blob]:
             # The contour runs through the centres of the border pixels and so misses their rim.
             area = cv2.contourArea(contour) + width + height - 1
             if area >= min_area:
-                blobs.append(Blob(left, top, left + width, top + height, area))
+                blobs += _figures(mask, Blob(left, top, left + width, top + height, area))
     return sorted(blobs, key=lambda blob: -blob.area)[:MAX_BLOBS]
+
+
+def _figures(mask: Mask, blob: Blob) -> list[Blob]:
+    """People who walk abreast touch, and still each has a head: cut between the heads."""
+    if not 0.45 * blob.height < blob.width < 2 * blob.height:
+        return [blob]
+    left, top, right, bottom = map(int, blob[:4])
+    column, depth = _deepest_notch(mask, left, top, right, bottom)
+    if depth < max(NOTCH * blob.height, 2):
+        return [blob]
+    parts = []
+    for start, end in ((left, column), (column, right)):
+        side = mask[top:bottom, start:end]
+        x, y, width, height = cv2.boundingRect(side)
+        part = Blob(start + x, top + y, start + x + width, top + y + height, cv2.countNonZero(side))
+        parts += _figures(mask, part)
+    largest = max(part.area for part in parts)
+    are_people = all(
+        part.height > FIGURE * part.width
+        and part.height > 0.65 * blob.height
+        and part.area > 0.4 * largest
+        for part in parts
+    )
+    return parts if are_people else [blob]
+
+
+@kernel
+def _deepest_notch(mask: Mask, left: int, top: int, right: int, bottom: int) -> tuple[int, int]:
+    """The column and depth of the most water that the blob's upper outline would hold."""
+    skyline = np.empty(right - left, np.int64)
+    for x in range(left, right):
+        y = top
+        while y < bottom and not mask[y, x]:
+            y += 1
+        skyline[x - left] = y
+    low, high, rim, column, depth = 0, right - left - 1, bottom, left, 0
+    while low < high:  # from both ends inwards, always moving the lower one
+        at = low if skyline[low] > skyline[high] else high
+        rim = min(rim, skyline[at])
+        if skyline[at] - rim > depth:
+            column, depth = left + at, skyline[at] - rim
+        low, high = low + (at == low), high - (at == high)
+    return column, depth

@@ -44,6 +44,8 @@ class Track:
         """At the last sighting it shared its blob with no other track."""
         self.whole = False
         """It was also clear of the picture's edge, and of its usual size."""
+        self.divided = False
+        """Its blob has just come apart into separate objects."""
         self.shared_s = 0.0
         """For how long it has not been alone."""
 
@@ -68,7 +70,7 @@ class Track:
         step_s = offset_s - self.seen_s
         at_edge = not (blob.left and blob.top) or blob.right >= picture[0]
         at_edge = at_edge or blob.bottom >= picture[1]
-        follow = at_edge or offset_s - self.born_s < YOUNG_S
+        follow = at_edge or self.divided or offset_s - self.born_s < YOUNG_S
         slack = math.inf if follow else SIZE_TOLERANCE * max(self.width, self.height)
         x, width, fits_across = _fit(self.x, self.width, blob.left, blob.right, slack, step_s)
         y, height, fits_down = _fit(self.y, self.height, blob.top, blob.bottom, slack, step_s)
@@ -76,7 +78,8 @@ class Track:
         self.area += (blob.area - self.area) * (1 if follow else rate(step_s, DOUBTED_SIZE_S))
         self.alone, self.whole = True, fits_across and fits_down and not at_edge
         self.shared_s = 0.0
-        self._move(x, y, offset_s, 1.0)
+        self._move(x, y, offset_s, 0.0 if self.divided else 1.0)
+        self.divided = False
 
     def see_shared(self, x: float, y: float, offset_s: float, trust: float) -> None:
         self.alone = self.whole = False

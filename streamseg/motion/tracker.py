@@ -85,7 +85,7 @@ class Tracker:
                 members[b].append(t)
         home = {t: b for b, (t,) in members.items()}
         for t, b in enumerate(of_track.argmax(axis=1).tolist()):
-            if t not in home and self.tracks[t].confirmed and of_track[t, b] >= INSIDE:
+            if t not in home and of_track[t, b] >= INSIDE:
                 members[b].append(t)
                 home[t] = b
         whole, spare = {b: blobs[b] for b in members}, []
@@ -100,6 +100,12 @@ class Tracker:
                 whole[home[t]] = whole[home[t]].joined(blobs[b])
             else:
                 spare.append(blobs[b])
+                if (
+                    t in home
+                    and of_blob[t, b] >= INSIDE
+                    and blobs[b].area > 0.3 * self.tracks[t].area
+                ):
+                    self.tracks[t].divided = True
         return [([self.tracks[t] for t in ts], whole[b]) for b, ts in members.items()], spare
 
     def _recover(
@@ -192,7 +198,7 @@ def _merge_parts(tracks: list[Track], blob: Blob) -> list[Track]:
     parts = [
         track
         for index, track in enumerate(tracks[1:], 1)
-        if not track.confirmed
+        if not (track.confirmed or track.box.stands_beside(tracks[0].box))
         or (track.shared_s > 1.5 and blob.area < 0.65 * sum(t.area for t in tracks[: index + 1]))
     ]
     tracks[:] = [track for track in tracks if track not in parts]
