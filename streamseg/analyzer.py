@@ -82,7 +82,7 @@ class Analyzer:
         if settings.motion.enabled:
             from streamseg.motion.detector import MotionDetector
 
-            self._motion = MotionDetector(self.run, settings.motion)
+            self._motion = MotionDetector(self.run, settings.motion, live=live)
 
     def process(self, frame: Frame) -> Step:
         last = self._last

@@ -28,6 +28,11 @@ class Blob(NamedTuple):
     right: float
     bottom: float
     area: float
+    pieces: int = 1
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     @property
     def width(self) -> float:
@@ -44,6 +49,7 @@ class Blob(NamedTuple):
             max(self.right, other.right),
             max(self.bottom, other.bottom),
             self.area + other.area,
+            self.pieces + other.pieces,
         )
 
     def gaps(self, other: "Blob") -> tuple[float, float]:

@@ -37,10 +37,11 @@ class BestCrops:
     def __init__(self) -> None:
         self._kept: list[tuple[float, float, Crop]] = []  # quality, offset, crop; in time order
 
-    @property
-    def crops(self) -> list[Crop]:
+    def until(self, frame: int) -> list[Crop]:
         """Best first. A view far worse than the best, such as a sliver at the edge, is left out."""
-        ranked = sorted(self._kept, key=lambda kept: -kept[0])
+        ranked = sorted(
+            (kept for kept in self._kept if kept[2].frame <= frame), key=lambda kept: -kept[0]
+        )
         return [crop for quality, _, crop in ranked if quality >= ranked[0][0] / 5]
 
     def offer(self, frame: Frame, mask: Mask, box: Box, quality: float) -> None:

@@ -15,9 +15,9 @@ from streamseg.video.polygons import fill_polygons
 
 
 class MotionDetector:
-    def __init__(self, run: Run, settings: MotionSettings) -> None:
+    def __init__(self, run: Run, settings: MotionSettings, *, live: bool) -> None:
         self.objects = Objects(run, settings)
-        self._run, self._settings = run, settings
+        self._run, self._settings, self._live = run, settings, live
         self._size: Size | None = None
         self._foreground: ForegroundDetector
         self._tamper: TamperDetector
@@ -40,4 +40,4 @@ class MotionDetector:
             fill_polygons(ignore, areas, 255)
         self._size = frame.picture.size
         self._foreground = ForegroundDetector(self._settings, ignore)
-        self._tamper = TamperDetector(ignore)
+        self._tamper = TamperDetector(ignore, live=self._live)

@@ -1,6 +1,7 @@
 """Masks in; the events, boxes and crops of every object out."""
 
 import itertools
+import math
 from collections.abc import Iterable
 
 from streamseg.arrays import Mask
@@ -49,7 +50,7 @@ class Objects:
         if self._tracker:
             old = [track for track in self._tracker.tracks if track.born_s < offset_s]
             self._tracker.tracks = [track for track in self._tracker.tracks if track not in old]
-            self._end(old, report)
+            self._end(old, report, offset_s)
 
     def flush(self, report: Report) -> None:
         """End everything that is open. The next frame may have any size."""
@@ -57,9 +58,9 @@ class Objects:
         self._end_motion(report)
         self._tracker = None
 
-    def _end(self, tracks: Iterable[Track], report: Report) -> None:
+    def _end(self, tracks: Iterable[Track], report: Report, before_s: float = math.inf) -> None:
         for track in tracks:
-            self._stories.pop(track).end(report)
+            self._stories.pop(track).end(report, before_s)
 
     def _end_motion(self, report: Report) -> None:
         if self._motion:

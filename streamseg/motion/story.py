@@ -39,8 +39,8 @@ SEEN_SHARE = 0.6
 STILL = 0.25
 """In its own sizes, how far a stationary object may sway. It moves on at twice that."""
 
-UNTOLD_SIGHTINGS = 250
-"""The most that are remembered of an object not yet confirmed."""
+HISTORY = 250
+"""Sightings remembered: until the track is confirmed, and in case a shot boundary is."""
 
 SPOILT = 0.2
 """The worth of a crop in which the object is cut off or touches another."""
@@ -52,7 +52,8 @@ class Story:
         """Zero until the track is confirmed."""
         self.stationary = False
         self._run, self._settings, self._picture = run, settings, picture
-        self._untold: deque[tuple[Moment, Box]] = deque(maxlen=UNTOLD_SIGHTINGS)
+        self._untold: deque[tuple[Moment, Box]] = deque(maxlen=HISTORY)
+        self._told: deque[tuple[Moment, Box]] = deque(maxlen=HISTORY)
         self._crops = BestCrops()
         self._places = Places(settings) if settings.zones or settings.lines else None
         self._rest = -math.inf, -math.inf, 0.0  # x, y and since when
@@ -73,19 +74,22 @@ class Story:
             track.confirmed, self.number = True, next(numbers)
             self.first, self._box = self.last, _ = self._untold[0]
             report.events.append(self._event(TrackStarted))
-        if self.number or track.sightings > 2:
+        if self.number or track.sightings > 1:
             self._crops.offer(frame, mask, box, track.area * (1 if track.whole else SPOILT))
         if self.number:
             while self._untold:
                 self._tell(*self._untold.popleft(), report)
             self._check_rest(track, report)
 
-    def end(self, report: Report) -> None:
+    def end(self, report: Report, before_s: float = math.inf) -> None:
+        """What was seen from `before_s` on belongs to another shot, and is left out."""
         if not self.number:
             return
+        earlier = (told for told in reversed(self._told) if told[0].offset_s < before_s)
+        self.last, self._box = next(earlier, self._told[0])
         if self._places:
             report.events += map(self._place_event, self._places.vanish(self.last.offset_s))
-        crops = self._crops.crops
+        crops = self._crops.until(self.last.frame)
         event = self._event(
             TrackEnded,
             start_frame=self.first.frame,
@@ -115,6 +119,7 @@ class Story:
             report.sightings.append(Sighting(self.last.frame + step, self.number, between))
         report.sightings.append(Sighting(at.frame, self.number, box))
         self.last, self._box = at, box
+        self._told.append((at, box))
         if self._places:
             foot = (box[0] + box[2] / 2) / self._picture[0], (box[1] + box[3]) / self._picture[1]
             report.events += map(self._place_event, self._places.move(foot, at.offset_s))

@@ -27,6 +27,18 @@ def new_template() -> Floats:
     return np.zeros((ROWS, COLUMNS, 4), np.float32)
 
 
+def colour_difference(first: Floats, second: Floats) -> float:
+    """Between two templates' mean colours, weighted as in `COLOUR_SCALE`."""
+    y, u, v = np.abs(_mean_colour(first) - _mean_colour(second))
+    return float(y + 2 * (u + v))
+
+
+def _mean_colour(template: Floats) -> Floats:
+    cells = template.reshape(-1, 4)
+    colour: Floats = cells[:, 3] @ cells[:, :3] / (cells[:, 3].sum() + 1e-6)
+    return colour
+
+
 @kernel
 def learn(
     template: Floats,

@@ -12,7 +12,7 @@ VELOCITY_S = 0.35
 SIZE_S = 0.25
 """Time constant of the size, while the blob agrees with it."""
 
-DOUBTED_SIZE_S = 1.2
+DOUBTED_SIZE_S = 0.8
 """The same while it does not: the object is probably half hidden, or touching another."""
 
 SIZE_TOLERANCE = 0.25
@@ -31,7 +31,7 @@ class Track:
     """Lengths are pixels of the mask; `x` and `y` are the centre."""
 
     def __init__(self, blob: Blob, offset_s: float) -> None:
-        self.x, self.y = (blob.left + blob.right) / 2, (blob.top + blob.bottom) / 2
+        self.x, self.y = blob.centre
         self.width, self.height = float(blob.width), float(blob.height)
         self.area = blob.area
         self.vx = self.vy = 0.0
@@ -44,8 +44,10 @@ class Track:
         """At the last sighting it shared its blob with no other track."""
         self.whole = False
         """It was also clear of the picture's edge, and of its usual size."""
-        self.divided = False
-        """Its blob has just come apart into separate objects."""
+        self.reshaped = False
+        """It has just split or merged, so its old size says nothing."""
+        self.kin: Track | None = None
+        """The track beside which it appeared, until the two part."""
         self.shared_s = 0.0
         """For how long it has not been alone."""
 
@@ -66,20 +68,26 @@ class Track:
         self.x += self.vx * step_s
         self.y += self.vy * step_s
 
+    def absorb(self, part: "Track") -> None:
+        whole = self.box.joined(part.box)
+        self.x, self.y = whole.centre
+        self.width, self.height, self.area = whole.width, whole.height, whole.area
+
     def see_alone(self, blob: Blob, offset_s: float, picture: Size) -> None:
         step_s = offset_s - self.seen_s
-        at_edge = not (blob.left and blob.top) or blob.right >= picture[0]
-        at_edge = at_edge or blob.bottom >= picture[1]
-        follow = at_edge or self.divided or offset_s - self.born_s < YOUNG_S
+        at_edge = min(blob.left, blob.top, picture[0] - blob.right, picture[1] - blob.bottom) <= 0
+        follow = at_edge or self.reshaped or offset_s - self.born_s < YOUNG_S
         slack = math.inf if follow else SIZE_TOLERANCE * max(self.width, self.height)
         x, width, fits_across = _fit(self.x, self.width, blob.left, blob.right, slack, step_s)
         y, height, fits_down = _fit(self.y, self.height, blob.top, blob.bottom, slack, step_s)
+        if blob.pieces > 1:  # pieces that drift apart must not take the box with them
+            width, height = min(width, self.width), min(height, self.height)
         self.width, self.height = width, height
         self.area += (blob.area - self.area) * (1 if follow else rate(step_s, DOUBTED_SIZE_S))
         self.alone, self.whole = True, fits_across and fits_down and not at_edge
         self.shared_s = 0.0
-        self._move(x, y, offset_s, 0.0 if self.divided else 1.0)
-        self.divided = False
+        self._move(x, y, offset_s, 0.0 if self.reshaped else 1.0)
+        self.reshaped = False
 
     def see_shared(self, x: float, y: float, offset_s: float, trust: float) -> None:
         self.alone = self.whole = False

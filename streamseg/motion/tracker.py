@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from streamseg.arrays import Floats, Mask, Planes
-from streamseg.motion import template
+from streamseg.motion import gestalt, template
 from streamseg.motion.blobs import Blob, find_blobs
 from streamseg.motion.track import Track, rate
 
@@ -26,8 +26,8 @@ INSIDE = 0.5
 FRAGMENT_AREA = 0.25
 """The least fragment, as a share of the least object."""
 
-FRAGMENT_GAP = 0.15
-"""Proximity: the widest gap within an object, as a share of its longer side."""
+PART_S = 0.2
+"""How long a new track is watched before it is judged a part of its neighbour."""
 
 APPEARANCE_S = 0.6
 """Time constant of a template."""
@@ -53,60 +53,78 @@ class Tracker:
         for track in self.tracks:
             track.predict(step_s)
         groups, spare = self._group(blobs)
-        objects = [blob for blob in _join_near(spare) if blob.area >= self._min_area]
+        objects = [blob for blob in gestalt.join_near(spare) if blob.area >= self._min_area]
         placed = {track for tracks, _ in groups for track in tracks}
         groups += self._recover([t for t in self.tracks if t not in placed], objects, mask, planes)
-        merged: list[Track] = []
+        ended: set[Track] = set()
         for tracks, blob in groups:
-            merged += _merge_parts(tracks, blob)
-            if len(tracks) == 1:
-                self._see_alone(tracks[0], blob, mask, planes)
-            else:
+            if len(tracks) > 1:
+                tracks.sort(key=lambda track: (not track.confirmed, track.born_s))
+                ended.update(parts := gestalt.surplus(tracks, blob))
+                tracks = [track for track in tracks if track not in parts]
+                tracks[0].reshaped = len(tracks) == 1 and any(part.confirmed for part in parts)
+            if len(tracks) > 1:
                 self._split(tracks, blob, mask, planes, step_s)
-        for blob in objects:
-            self.tracks.append(track := Track(blob, offset_s))
-            template.learn(track.template, planes, mask, *track.place, 1.0)
-        ended = [t for t in self.tracks if t in merged or self._is_gone(t, mask, step_s)]
+            else:
+                self._see_alone(tracks[0], blob, mask, planes)
+        ended.update(track for track in self.tracks if self._is_gone(track, mask))
+        self._join_kin(ended)
+        gone = [track for track in self.tracks if track in ended]
         self.tracks = [track for track in self.tracks if track not in ended]
-        return ended
+        for blob in objects:
+            self._start(blob, mask, planes)
+        return gone
 
     def _group(self, blobs: list[Blob]) -> tuple[list[tuple[list[Track], Blob]], list[Blob]]:
         """Each blob, with its fragments, beside the tracks in it; and the blobs left over."""
         if not (blobs and self.tracks):
             return [], blobs
-        boxes = [track.box for track in self.tracks]
-        overlap, of_track, of_blob = _overlaps(np.array(boxes), np.array(blobs))
+        boxes = np.array([track.box for track in self.tracks], float)
+        overlap, of_track, of_blob = _overlaps(boxes, np.array(blobs, float))
         # A track that is only a guess must not take a blob from one that has been followed.
         standing = np.array([[1.0 if track.confirmed else 0.5] for track in self.tracks])
-        worth = np.where(overlap >= MIN_OVERLAP, overlap * standing, 0)
-        members: dict[int, list[int]] = defaultdict(list)
-        for t, b in zip(*linear_sum_assignment(worth, maximize=True), strict=True):
-            if worth[t, b]:
-                members[b].append(t)
-        home = {t: b for b, (t,) in members.items()}
+        worth = overlap * (overlap >= MIN_OVERLAP) * standing
+        pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
+        home = {int(t): int(b) for t, b in pairs if worth[t, b]}
         for t, b in enumerate(of_track.argmax(axis=1).tolist()):
             if t not in home and of_track[t, b] >= INSIDE:
-                members[b].append(t)
                 home[t] = b
-        whole, spare = {b: blobs[b] for b in members}, []
+        whole, spare = {b: blobs[b] for b in home.values()}, []
         for b, t in enumerate(of_blob.argmax(axis=0).tolist()):
-            if b in members:
+            if b in whole:
                 continue
-            if (
-                t in home
-                and of_blob[t, b] >= INSIDE
-                and _is_fragment(blobs[b], whole[home[t]], boxes[t])
+            piece, track = blobs[b], self.tracks[t]
+            if t in home and of_blob[t, b] >= INSIDE:
+                if gestalt.is_fragment(piece, whole[home[t]], track):
+                    whole[home[t]] = whole[home[t]].joined(piece)
+                    continue
+                track.reshaped |= piece.area > gestalt.MINOR * track.area
+            spare.append(piece)
+        members: dict[int, list[Track]] = defaultdict(list)
+        for t, b in home.items():
+            members[b].append(self.tracks[t])
+        return [(tracks, whole[b]) for b, tracks in members.items()], spare
+
+    def _start(self, blob: Blob, mask: Mask, planes: Planes) -> None:
+        track = Track(blob, self._offset_s)
+        track.kin = gestalt.find_kin(track, self.tracks)
+        template.learn(track.template, planes, mask, *track.place, 1.0)
+        self.tracks.append(track)
+
+    def _join_kin(self, ended: set[Track]) -> None:
+        """Add to `ended` the new tracks that turn out to be part of their neighbour."""
+        for track in self.tracks:
+            if not (kin := track.kin) or track in ended:
+                continue
+            if kin in ended or gestalt.have_parted(track, kin):
+                track.kin = None
+            elif (
+                not track.confirmed
+                and track.seen_s == kin.seen_s >= track.born_s + PART_S
+                and gestalt.is_part(track, kin)
             ):
-                whole[home[t]] = whole[home[t]].joined(blobs[b])
-            else:
-                spare.append(blobs[b])
-                if (
-                    t in home
-                    and of_blob[t, b] >= INSIDE
-                    and blobs[b].area > 0.3 * self.tracks[t].area
-                ):
-                    self.tracks[t].divided = True
-        return [([self.tracks[t] for t in ts], whole[b]) for b, ts in members.items()], spare
+                kin.absorb(track)
+                ended.add(track)
 
     def _recover(
         self, lost: list[Track], objects: list[Blob], mask: Mask, planes: Planes
@@ -120,7 +138,7 @@ class Tracker:
             speed = MAX_SPEED if track.sightings == 1 else 1.0
             reach = track.size * (1 + speed * unseen_s)
             for b, blob in enumerate(objects):
-                x, y = (blob.left + blob.right) / 2, (blob.top + blob.bottom) / 2
+                x, y = blob.centre
                 distance = math.hypot(x - track.x, y - track.y) / reach
                 if distance < 1 and 1 / 3 < blob.area / track.area < 3:
                     place = x, y, float(blob.width), float(blob.height)
@@ -150,7 +168,7 @@ class Tracker:
             track.see_shared(x, y, self._offset_s, min(max(look, 0), 1))
             template.take(track.template, free, *track.place)
 
-    def _is_gone(self, track: Track, mask: Mask, step_s: float) -> bool:
+    def _is_gone(self, track: Track, mask: Mask) -> bool:
         unseen_s = self._offset_s - track.seen_s
         if not unseen_s:
             return False
@@ -167,42 +185,6 @@ def _overlaps(tracks: Floats, blobs: Floats) -> tuple[Floats, Floats, Floats]:
     shared = np.maximum(sides, 0).prod(axis=2)
     track_area, blob_area = ((b[..., 2:] - b[..., :2]).prod(axis=2) for b in (first, second))
     return shared / (track_area + blob_area - shared), shared / track_area, shared / blob_area
-
-
-def _is_fragment(piece: Blob, body: Blob, expected: Blob) -> bool:
-    across, _ = piece.gaps(body)
-    return across <= FRAGMENT_GAP * max(
-        expected.width, expected.height
-    ) and not piece.stands_beside(body)
-
-
-def _join_near(blobs: list[Blob]) -> list[Blob]:
-    """Proximity and closure: join each blob to a larger one that it nearly touches."""
-    objects: list[Blob] = []
-    for blob in blobs:
-        for index, body in enumerate(objects):
-            near = max(blob.gaps(body)) <= FRAGMENT_GAP * max(body.width, body.height)
-            if near and not blob.stands_beside(body):
-                objects[index] = body.joined(blob)
-                break
-        else:
-            objects.append(blob)
-    return objects
-
-
-def _merge_parts(tracks: list[Track], blob: Blob) -> list[Track]:
-    """Take from `tracks` those that the blob has no room for."""
-    if len(tracks) == 1:
-        return []
-    tracks.sort(key=lambda track: (not track.confirmed, track.born_s))
-    parts = [
-        track
-        for index, track in enumerate(tracks[1:], 1)
-        if not (track.confirmed or track.box.stands_beside(tracks[0].box))
-        or (track.shared_s > 1.5 and blob.area < 0.65 * sum(t.area for t in tracks[: index + 1]))
-    ]
-    tracks[:] = [track for track in tracks if track not in parts]
-    return parts
 
 
 def _within(centre: float, length: float, low: float, high: float) -> float:

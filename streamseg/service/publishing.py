@@ -68,8 +68,7 @@ class Pipeline:
                 entries.append(
                     event_entry(event, None if keyframe is None else encode_jpeg(keyframe))
                 )
-                if isinstance(event, TrackEnded):
-                    crops = step.crops[event.id]
+                if isinstance(event, TrackEnded) and (crops := step.crops[event.id]):
                     encoded = (
                         EncodedCrop(encode_jpeg(c.image), encode_mask(c.mask)) for c in crops
                     )

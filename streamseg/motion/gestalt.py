@@ -1,0 +1,108 @@
+"""Which pieces are one object, by proximity, similarity, common fate and closure."""
+
+import math
+
+from streamseg.motion import template
+from streamseg.motion.blobs import Blob
+from streamseg.motion.track import Track
+
+NEAR = 0.1
+"""Proximity: the widest gap within an object, as a share of its longer side."""
+
+PARTED = 0.5
+"""Two tracks with this much of their size between them are known to be two objects."""
+
+GROWTH = 1.25
+"""Closure: fragments may fill out an object's known outline, and not stretch it beyond this."""
+
+SOLID = 0.4
+"""Closure: the least share of its box that an object made of pieces fills."""
+
+SAME_FATE = 0.4
+"""Common fate: the most that two parts' velocities differ, as a share of speed plus size."""
+
+SAME_COLOUR = 20.0
+"""Similarity: the most that two parts' mean colours differ, in grey levels."""
+
+MINOR = 0.3
+"""A piece with under this share of another's area need not resemble it: a head, a bag."""
+
+CROWDED_S = 1.0
+"""How long tracks may share a blob that is much too small or too large for them."""
+
+
+def join_near(blobs: list[Blob]) -> list[Blob]:
+    """For blobs with no history, largest first: join each to one that it nearly touches."""
+    objects: list[Blob] = []
+    for blob in blobs:
+        for index, body in enumerate(objects):
+            if _could_be_one(body, blob):
+                objects[index] = body.joined(blob)
+                break
+        else:
+            objects.append(blob)
+    return objects
+
+
+def is_fragment(piece: Blob, body: Blob, track: Track) -> bool:
+    """Whether a piece inside a track's box belongs with the blob that continues the track."""
+    whole = body.joined(piece)
+    slack = (GROWTH - 1) * track.size
+    return (
+        whole.width <= max(track.width + slack, body.width)
+        and whole.height <= max(track.height + slack, body.height)
+        and piece.gaps(body)[0] <= NEAR * max(track.width, track.height)
+        and not piece.stands_beside(body)
+    )
+
+
+def find_kin(track: Track, others: list[Track]) -> Track | None:
+    """The track beside which a new one appears, and of which it may be a part."""
+    box = track.box
+    nearest = min(others, key=lambda other: max(box.gaps(other.box)), default=None)
+    return nearest if nearest and not have_parted(track, nearest) else None
+
+
+def have_parted(first: Track, second: Track) -> bool:
+    return max(first.box.gaps(second.box)) > PARTED * max(first.size, second.size)
+
+
+def is_part(part: Track, body: Track) -> bool:
+    """Whether a track that has never left another's side is a part of it, though not touching."""
+    smaller, larger = sorted((part.area, body.area))
+    return (
+        _could_be_one(body.box, part.box)
+        and _share_fate(part, body)
+        and (
+            smaller < MINOR * larger
+            or template.colour_difference(part.template, body.template) < SAME_COLOUR
+        )
+    )
+
+
+def surplus(tracks: list[Track], blob: Blob) -> list[Track]:
+    """Of the tracks in one blob, eldest first, those that are not objects of their own."""
+    parts: list[Track] = []
+    bodies = tracks[:1]
+    is_outgrown = blob.area > 2 * sum(track.area for track in tracks)
+    for track in tracks[1:]:
+        has_no_room = blob.area < 0.65 * sum(body.area for body in (*bodies, track))
+        is_own = any(track.box.stands_beside(body.box) for body in bodies) or (
+            track.confirmed and not (track.kin in bodies and _share_fate(track, track.kin))
+        )
+        fits = track.shared_s < CROWDED_S or not (has_no_room or is_outgrown)
+        (bodies if is_own and fits else parts).append(track)
+    return parts
+
+
+def _could_be_one(body: Blob, piece: Blob) -> bool:
+    if max(piece.gaps(body)) > NEAR * max(body.height, math.sqrt(body.area)):
+        return False
+    whole = body.joined(piece)
+    return whole.area > SOLID * whole.width * whole.height and not piece.stands_beside(body)
+
+
+def _share_fate(first: Track, second: Track) -> bool:
+    scale = max(math.hypot(first.vx, first.vy), math.hypot(second.vx, second.vy))
+    scale += max(first.size, second.size)  # a second's worth: slow parts wobble
+    return math.hypot(first.vx - second.vx, first.vy - second.vy) < SAME_FATE * scale
