@@ -1,0 +1,101 @@
+"""A fade out, the blank pictures after it and the fade in, taken as one transition."""
+
+from collections.abc import Sequence
+
+from streamseg.shots.criterion import Criterion
+from streamseg.shots.distances import block_distance
+from streamseg.shots.sample import Boundary, Sample, mean_change
+from streamseg.shots.shot import Transition
+
+MAX_FADE_IN_S = 2.0
+"""A slower fade is still found, but its extent stops here."""
+
+_VISIBLE_CONTRAST = 4.5
+"""Grey levels. Well above blank, so that a picture flickering around that limit fades once."""
+
+_OWN_SHOT_S = 1.0
+"""Blank pictures that are cut to, and last this long, are a shot."""
+
+_INTERRUPTION_S = 1.0
+_SAME_VIEW = 0.4
+"""A picture that returns within this time and block distance was hidden by a flash or dropout."""
+
+_JUMP_LEVELS = 40.0
+"""The mean change of a cut from black to white is 73 grey levels; that of a fade is far less."""
+
+_PACE_S = 0.12
+"""A fade's pace is measured over at least this long, to see past noise and repeated frames."""
+
+
+def ramp_end(blank: Sample, samples: Sequence[Sample]) -> int:
+    """The position in `samples`, which lead away from `blank`, of the first one fully shown."""
+    levels = [mean_change(blank.thumbnail, sample.thumbnail) for sample in samples]
+    times = [abs(sample.offset_s - blank.offset_s) for sample in samples]
+    for i, (level, time_s) in enumerate(zip(levels, times, strict=True)):
+        ahead = next((j for j in range(i + 1, len(times)) if times[j] - time_s >= _PACE_S), -1)
+        # The ramp is over where it rises at under a quarter of its pace so far.
+        if (levels[ahead] - level) * time_s <= 0.25 * level * (times[ahead] - time_s):
+            return i
+    return len(samples) - 1
+
+
+class Gap:
+    """From the first blank picture until the picture after it is fully shown."""
+
+    def __init__(self, shown: Sequence[Sample], blank: Sample, criterion: Criterion) -> None:
+        """`shown` are the pictures that led up to `blank`; none at the start of a video."""
+        self._criterion = criterion
+        self._first_blank = self._last_blank = self._latest = blank
+        self._first_frame = blank.index
+        self._cut_to = True
+        self.before: Sample | None = None
+        """The last picture before the fade out."""
+        self.returned: Sample | None = None
+        """The first visible picture after the blank ones, where the next shot starts."""
+        if shown:
+            steps_back = ramp_end(blank, shown[::-1])
+            self.before = shown[-1 - steps_back]
+            if steps_back:
+                self._first_frame, self._cut_to = shown[-steps_back].index, False
+
+    def hides(self, sample: Sample) -> bool:
+        """Take the next sample, and say whether it still shows nothing."""
+        previous, self._latest = self._latest, sample
+        if sample.blank and sample.step < _JUMP_LEVELS:
+            self._last_blank = sample
+        elif sample.contrast >= _VISIBLE_CONTRAST or sample.step >= _JUMP_LEVELS / 4:
+            self.returned = sample
+            self._last_blank = previous if previous.blank else self._last_blank
+        return self.returned is None
+
+    def cut_to_blank(self, now_s: float) -> list[Boundary]:
+        """The cut into the blank pictures, once they have lasted long enough to be a shot."""
+        blank = self._first_blank
+        until_s = self.returned.offset_s if self.returned else now_s
+        if not (self.before and self._cut_to and until_s - blank.offset_s >= _OWN_SHOT_S):
+            return []
+        before, self.before = self.before, None
+        return self._cut(before, blank)
+
+    def close(self, shown: Sequence[Sample]) -> tuple[list[Boundary], Sample]:
+        """The boundary, if any, and the first picture fully shown. `shown` begins at `returned`."""
+        steps = ramp_end(self._last_blank, shown)
+        start, after = shown[0], shown[steps]
+        if self.before is None:
+            # A video's opening fade is no boundary, nor is a fade in from a blank shot.
+            lasted = start.offset_s - self._first_blank.offset_s >= _OWN_SHOT_S
+            return self._cut(self._last_blank, start) if lasted and not steps else [], after
+        distance = block_distance(self.before, after)
+        brief = after.offset_s - self.before.offset_s < _INTERRUPTION_S
+        if (brief and distance < _SAME_VIEW) or not self._criterion.separates(self.before, after):
+            return [], after
+        last_frame = max(after.index - 1, start.index)
+        confidence = min(0.5 + distance, 1.0)
+        return [
+            Boundary(start, Transition("fade", self._first_frame, last_frame, confidence))
+        ], after
+
+    def _cut(self, old: Sample, new: Sample) -> list[Boundary]:
+        if not self._criterion.separates(old, new):
+            return []
+        return [Boundary(new, Transition("cut", new.index, new.index, 1.0))]

@@ -1,0 +1,103 @@
+"""The step from one picture to the next, seen among its neighbours: the evidence for a cut."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import cv2
+
+from streamseg.shots.distances import (
+    block_distance,
+    edge_distance,
+    histogram_distance,
+    still_correlation,
+)
+from streamseg.shots.sample import Sample, mean_change
+
+Pair: TypeAlias = tuple[Sample, Sample]
+
+CONTEXT_S = 0.3
+"""How far the evidence reaches to each side of a step."""
+
+FLASH_S = 0.13
+"""A picture that comes back within this time was only interrupted."""
+
+_NEIGHBOURS = 2
+"""Steps on each side: enough to see past a repeated frame, and few enough for a brief shot."""
+
+_MIN_STRUCTURE = 0.25
+"""Block distance. Below it most of the picture has clearly stayed, whatever else has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    across: Pair
+    closest: Pair
+    """The most alike pair on opposite sides of the step, reaching over a possible flash."""
+    calm: Pair
+    """The largest nearby step on the calmer side."""
+    busy: Pair
+    """The largest nearby step on either side."""
+
+    @classmethod
+    def at(cls, samples: Sequence[Sample], i: int) -> "Link":
+        """The step into `samples[i]`."""
+        old, new = samples[i - 1], samples[i]
+        earlier = range(i - 1, max(i - 1 - _NEIGHBOURS, 0), -1)
+        later = range(i + 1, min(i + 1 + _NEIGHBOURS, len(samples)))
+        peaks = [max(side, key=lambda j: samples[j].step) for side in (earlier, later) if side]
+        peaks.sort(key=lambda j: samples[j].step)
+        sides = [(samples[j - 1], samples[j]) for j in peaks] or [(new, new)]
+
+        def in_flash(j: int) -> bool:
+            return abs(j - i) <= 1 or abs(samples[j].offset_s - new.offset_s) <= FLASH_S
+
+        pairs = [(old, samples[j]) for j in range(i, len(samples)) if in_flash(j)]
+        pairs += [(samples[j - 1], new) for j in range(1, i) if in_flash(j)]
+        return cls((old, new), min(pairs, key=_change), sides[0], sides[-1])
+
+
+def stands_out(samples: Sequence[Sample], i: int) -> bool:
+    """The cheap test that picks the few steps worth a closer look."""
+    old, new = samples[i - 1], samples[i]
+    contrast = max(old.contrast, new.contrast)
+    if new.step < 0.04 * contrast + 0.3:
+        return False
+    before = old.step if i > 1 else 0.0
+    after = samples[i + 1].step if i + 1 < len(samples) else 0.0
+    if new.step > 1.4 * min(before, after) and new.step > 0.8 * max(before, after):
+        return True
+    # In a quick run of stills the repeats were passed over, so a cut's neighbours are cuts.
+    return new.index - old.index > 1 and new.step > 0.3 * contrast
+
+
+def cut_evidence(link: Link) -> dict[str, float] | None:
+    """What the fitted weights apply to, or None when the step is plainly no cut."""
+    structure = block_distance(*link.across)
+    if structure >= _MIN_STRUCTURE and link.closest != link.across:
+        structure = min(structure, block_distance(*link.closest))
+    if structure < _MIN_STRUCTURE:
+        return None
+    old, new = link.across
+    brightening = cv2.mean(new.thumbnail[0])[0] - cv2.mean(old.thumbnail[0])[0]
+    return {
+        "frame": math.log(_change(link.closest) + 0.3),
+        "frame_calm": math.log(_change(link.calm) + 0.3),
+        "frame_busy": math.log(_change(link.busy) + 0.3),
+        "block": structure,
+        "block_calm": block_distance(*link.calm),
+        "block_busy": block_distance(*link.busy),
+        "histogram": math.log(histogram_distance(*link.closest) + 0.02),
+        "histogram_calm": math.log(histogram_distance(*link.calm) + 0.02),
+        "edge": edge_distance(*link.closest),
+        "edge_calm": edge_distance(*link.calm),
+        # Light changes every cell in the same direction, and leaves the structure where it was.
+        "lighting": abs(brightening) / (3 * new.step + 0.3),
+        "unmoved": still_correlation(*link.closest),
+        "contrast": math.log(min(old.contrast, new.contrast) + 2),
+    }
+
+
+def _change(pair: Pair) -> float:
+    return mean_change(pair[0].thumbnail, pair[1].thumbnail)

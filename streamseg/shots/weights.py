@@ -1,0 +1,58 @@
+"""Logistic weights of the evidence, written by `python -m benchmarks.fit_shots`."""
+
+CUT = {
+    "bias": -7.53,
+    "frame": -0.27,
+    "frame_calm": -0.25,
+    "frame_busy": 0.29,
+    "block": 25.29,
+    "block_calm": -5.75,
+    "block_busy": -8.76,
+    "histogram": 1.46,
+    "histogram_calm": -0.13,
+    "edge": 1.00,
+    "edge_calm": -1.25,
+    "lighting": -0.54,
+    "unmoved": -2.86,
+    "contrast": 0.45,
+}
+
+DISSOLVE = {
+    "bias": -3.12,
+    "block": 20.03,
+    "histogram": 1.15,
+    "new_colours": 2.54,
+    "lasting": 1.12,
+    "unrest": 0.04,
+    "largest_step": 0.19,
+    "layout": 0.52,
+    "unexplained": 1.99,
+    "off_blend": -3.27,
+    "off_dip": -1.91,
+    "exchange": 2.23,
+    "imbalance": 0.54,
+    "copied": 3.23,
+    "between": 2.98,
+    "jumps": -4.75,
+    "sweep": -0.61,
+}
+
+WIPE = {
+    "bias": -8.37,
+    "block": 15.18,
+    "histogram": 1.11,
+    "new_colours": -0.48,
+    "lasting": 1.64,
+    "unrest": -1.80,
+    "largest_step": -4.07,
+    "layout": -0.11,
+    "unexplained": 0.51,
+    "off_blend": 1.09,
+    "off_dip": -1.58,
+    "exchange": -0.30,
+    "imbalance": 0.33,
+    "copied": 4.40,
+    "between": -0.07,
+    "jumps": 3.95,
+    "sweep": 3.11,
+}
