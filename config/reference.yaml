@@ -57,5 +57,5 @@ folders:
       enabled: false
 
 cluster:
-  radius: 0.6                     # raise it for fewer, looser clusters
+  radius: 0.42                    # raise it for fewer, looser clusters
   capacity: 10000                 # clusters remembered

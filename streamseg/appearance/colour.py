@@ -13,8 +13,8 @@ STRIPES = 4
 GRID = 16, 32
 """Columns and rows of pixels that are counted."""
 
-LIGHTS, HUES = 4, 7
-"""Bins of log brightness, and of each of two opponent colours."""
+LIGHTS, HUES = 2, 7
+"""Bins of log brightness, few because the light changes, and of each of two opponent colours."""
 
 DARKEST, BRIGHTEST = 30.0, 240.0
 """Grey levels at the centres of the first and last bin of brightness."""

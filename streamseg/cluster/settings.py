@@ -6,9 +6,9 @@ from streamseg.settings import Settings
 
 
 class ClusterSettings(Settings):
-    radius: float = Field(default=0.6, gt=0, le=1.5)
+    radius: float = Field(default=0.42, gt=0, le=1.5)
     """How unlike its cluster a track may look: 0 is the same, 1.41 has no colour in common.
     Raise it for fewer, looser clusters."""
 
     capacity: int = Field(default=10_000, ge=1, le=1_000_000)
-    """Clusters remembered, at about 3 kB each. The one longest unseen makes room."""
+    """Clusters remembered, at about 2 kB each. The one longest unseen makes room."""
