@@ -74,6 +74,8 @@ def _parse(path: Path) -> Any:
         # Its own text quotes the line, which may hold a password.
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        if "\N{NO-BREAK SPACE}".encode() in content:
+            hint += "; the file has no-break spaces, as text copied from a web page may"
         raise SettingsError(f"{line}{error.problem}{hint}") from None
     except yaml.YAMLError:
         raise SettingsError("it is not UTF-8 text") from None

@@ -97,6 +97,7 @@ def test_an_empty_file_means_the_defaults(load):
         ("cameras:\n  a: {url: x}\n  a: {url: y}", "line 3: a is repeated"),
         ("cameras:\n\ta: rtsp://u:hunter@a", "line 2: .* not tabs"),
         ("redis: redis://:hunter@r: x", "line 1: "),
+        ("port:\xa080\nhost: x", "no-break spaces"),
         ("just words", "expected lines"),
         ("a: &a [*a]", "nested too deeply"),
         ("#" * 1_000_001, "larger than"),
