@@ -3,6 +3,7 @@
 import errno
 import stat
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -18,6 +19,10 @@ MAX_SIDE = 16_384
 
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg draws text files as ANSI art
 _PLAYLIST_FORMATS = {"hls", "dash", "concat"}
+# Old files have titles that are not UTF-8. PyAV 18 must be told to bear them; 19 does anyway.
+_LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
+)
 _NETWORK_PROTOCOLS = "rtsp,rtsps,rtp,udp,tcp,tls,http,https,httpproxy,crypto,rtmp,rtmps"
 
 
@@ -69,9 +74,10 @@ def _open_container(address: Address, settings: VideoSettings) -> InputContainer
             "allowed_media_types": "video",
             "analyzeduration": "500000",  # microseconds; the default doubles the first wait
         }
-    return av.open(
-        name, format=demuxer, container_options=options, timeout=timeout, metadata_errors="replace"
+    container: InputContainer = av.open(
+        name, "r", format=demuxer, container_options=options, timeout=timeout, **_LENIENT_TAGS
     )
+    return container
 
 
 def _main_stream(container: InputContainer, address: Address) -> VideoStream:
@@ -88,7 +94,7 @@ def _main_stream(container: InputContainer, address: Address) -> VideoStream:
         cause = "not a video: it has no video stream"
     elif streams[0].codec_context is None:
         cause = "there is no decoder for its video"
-    elif max(streams[0].width, streams[0].height) > MAX_SIDE:
+    elif max(streams[0].codec_context.width, streams[0].codec_context.height) > MAX_SIDE:
         cause = f"its picture is over {MAX_SIDE} pixels wide or high"
     else:
         return streams[0]

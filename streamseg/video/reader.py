@@ -62,9 +62,9 @@ class VideoReader:
         self._container, self._stream = open_video(self.address, self._settings)
         self._clock = None if self.address.kind == "file" else LiveClock()
         self._waited_s = 0.0
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         # Each further thread would hold a camera's frames back by one.
-        self._stream.thread_count = 1 if self._clock else threads
+        self._stream.codec_context.thread_count = 1 if self._clock else threads
         rates = (float(r or 0) for r in (self._stream.guessed_rate, self._stream.average_rate))
         self.fps = self._settings.fps or next((r for r in rates if 0 < r < MAX_FPS), FALLBACK_FPS)
         self.duration_s = None if self._clock or self._settings.fps else self._stated_duration_s()

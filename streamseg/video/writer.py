@@ -41,12 +41,13 @@ class VideoWriter:
             stream = self._container.add_stream("ffv1" if masks else "libx264", rate)
         assert isinstance(stream, VideoStream)
         self._stream = stream
-        stream.options = {**defaults, **(options or {})}
-        stream.pix_fmt = "gray" if masks else "yuv420p"
-        stream.codec_context.time_base = Fraction(1, TICKS_PER_S)
-        stream.codec_context.color_range = _FULL_RANGE if masks else _LIMITED_RANGE
+        self._codec = codec = stream.codec_context
+        codec.options = {**defaults, **(options or {})}
+        codec.pix_fmt = "gray" if masks else "yuv420p"
+        codec.time_base = Fraction(1, TICKS_PER_S)
+        codec.color_range = _FULL_RANGE if masks else _LIMITED_RANGE
         if not masks:
-            stream.codec_context.colorspace = _BT601
+            codec.colorspace = _BT601
         self._duration = round(TICKS_PER_S / fps)
 
     def __enter__(self) -> Self:
@@ -70,7 +71,7 @@ class VideoWriter:
             stacked: Plane = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
             frame = av.VideoFrame.from_ndarray(stacked, "yuv420p")
         if self._pts < 0:
-            self._stream.width, self._stream.height = frame.width, frame.height
+            self._codec.width, self._codec.height = frame.width, frame.height
         pts = max(round(offset_s * TICKS_PER_S), self._pts + 1)
         frame.pts, frame.time_base = pts, Fraction(1, TICKS_PER_S)
         with self._errors():

@@ -70,8 +70,9 @@ def test_a_claim_holds_until_it_lapses_or_is_released(bus):
 
 
 def test_a_waiting_consumer_is_woken(bus):
-    threading.Timer(0.1, bus.commit, [Batch(entries(7))]).start()
+    (publisher := threading.Timer(0.1, bus.commit, [Batch(entries(7))])).start()
     assert numbers(bus.consume(QUEUE, count=1, block_s=30)) == [7]
+    publisher.join()
 
 
 def test_backlog_counts_the_unread_and_the_unfinished(bus):

@@ -142,3 +142,9 @@ def test_what_is_not_a_video_is_named_with_the_cause(tmp_path, visits_video):
 def test_a_missing_device_is_named():
     with pytest.raises(VideoError, match="/dev/video99: no such file"):
         read("/dev/video99")
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    title = b"title=caf\xe9"
+    ffmpeg(*PATTERN, "-metadata", title, "-metadata:s:v", title, tmp_path / "old.avi")
+    assert len(read(tmp_path / "old.avi")) == 25
