@@ -217,7 +217,7 @@ _JOINS = {"dissolve": _dissolve, "fade": _fade, "wipe": _wipe}
 
 
 def _broadcast(rng, film, transitions):
-    """What happens to a whole film: repeated frames, a ticker, a logo, no colour, bars and noise."""
+    """What happens to a whole film: repeats, a ticker, a logo, no colour, bars and noise."""
     if rng.random() < 0.15:
         held = rng.choice([2, 2, 3])
         cuts = {transition.first_frame for transition in transitions}

@@ -7,10 +7,12 @@ import numpy as np
 
 from streamseg.arrays import Floats
 from streamseg.shots.distances import (
+    RELIT,
     align,
     block_distance,
     block_sums,
     histogram_distance,
+    relighting,
     texture,
     texture_weight,
 )
@@ -20,8 +22,11 @@ from streamseg.shots.strip import Window
 from streamseg.shots.sweep import sweep
 
 _MIN_COLOUR = 0.15
-_MIN_STRUCTURE = 0.33
+_MIN_STRUCTURE = 0.38
 """Histogram and block distances that all but the most alike of shots exceed."""
+
+_COLOUR_PER_TURBULENCE = 0.45
+"""Amid much motion, only a clear change of colours is worth the block matching."""
 
 _DISSOLVE_DIP = -0.6
 """Log energy. Half of each of two unrelated pictures holds about half of their mean energy."""
@@ -31,11 +36,14 @@ def blend_evidence(window: Window) -> dict[str, float] | None:
     """What the fitted weights apply to, or None when the window's ends are one scene."""
     before, middle, after = window.before, window.middle, window.after
     old, new = window.inside[0], window.inside[-1]
-    if (colour := histogram_distance(old, new)) < _MIN_COLOUR:
+    colour = histogram_distance(old, new)
+    if colour < max(_MIN_COLOUR, _COLOUR_PER_TURBULENCE * window.turbulence):
         return None
     if (structure := block_distance(old, new)) < _MIN_STRUCTURE:
         return None
     if (structure := min(structure, block_distance(before, after))) < _MIN_STRUCTURE:
+        return None
+    if (relit := relighting(old, new)) > RELIT:
         return None
     change = _change(old, new)
     midway = max(histogram_distance(old, middle), histogram_distance(middle, new))
@@ -48,7 +56,8 @@ def blend_evidence(window: Window) -> dict[str, float] | None:
         # A flash or a passing object is undone soon after.
         "lasting": math.log(min(lasting / change, 1) + 0.05),
         "unrest": max(_change(before, old), _change(new, after)) / change,
-        "largest_step": max(sample.step for sample in window.inside[1:]) / change,
+        "largest_step": min(max(sample.step for sample in window.inside[1:]) / change, 1),
+        "relit": relit,
         "layout": _layout_change(old, new),
         "unexplained": _unexplained_by_motion(window),
         **_detail_evidence(old, middle, new),
@@ -90,7 +99,7 @@ def _detail_evidence(old: Sample, middle: Sample, new: Sample) -> dict[str, floa
     gain = np.log(new_energy / old_energy).clip(-1.5, 1.5)
     copied = np.maximum(sums[3] / np.sqrt(old_energy), sums[4] / np.sqrt(new_energy)).clip(0)
     return {
-        "off_blend": math.sqrt(max(off_blend, 0) / (aa + bb - 2 * ab + 100)),
+        "off_blend": min(math.sqrt(max(off_blend, 0) / (aa + bb - 2 * ab + 100)), 1),
         "off_dip": float(weight @ abs(dip - _DISSOLVE_DIP)),
         # Between two shots some blocks gain detail and others lose it; light moves all one way.
         "exchange": float(weight @ abs(gain) - abs(weight @ gain)),
@@ -111,7 +120,7 @@ def _cell_evidence(window: Window) -> dict[str, float]:
     total = cv2.norm(change, cv2.NORM_L1) + 1
     from_ends = np.minimum(cv2.absdiff(middle, old), cv2.absdiff(middle, new))
     return {
-        "between": math.log(cv2.norm(from_ends, cv2.NORM_L1) / total + 0.02),
+        "between": math.log(min(cv2.norm(from_ends, cv2.NORM_L1) / total, 0.5) + 0.02),
         "jumps": cv2.norm(np.minimum(steps.max(axis=0), change), cv2.NORM_L1) / total,
         "sweep": math.log(max(sweep(steps), 0) + 0.1),
     }

@@ -1,5 +1,6 @@
 """Finds dissolves and wipes: scores windows, keeps the best of each group, and fits its extent."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,11 +14,14 @@ from streamseg.shots.sample import Boundary, Sample
 from streamseg.shots.shot import Transition, TransitionKind
 from streamseg.shots.strip import Strip, context_s
 
+DELAY_S = 3.0
+"""No boundary is placed further back than this. It leaves the fit some room around `HOLD_S`."""
+
 HOLD_S = 2.2
 """How long after its middle a window waits, in case a longer one around it scores better."""
 
-_MAX_LEAD_S = 0.5
-"""How far the fitted boundary may lie before the middle of the window that was waiting."""
+_REFIT_MARGIN = 4
+"""Samples on each side of a first fit."""
 
 _RAMP_POSITIONS = 120
 """Starts and ends tried in a fit: one for every frame, at ordinary rates."""
@@ -39,6 +43,7 @@ class BlendFinder:
         self._strip = strip
         self._criterion = criterion
         self._candidates: list[_Candidate] = []
+        self._overdue_s = -math.inf
 
     def scan(self, until_s: float) -> None:
         for window in self._strip.windows(until_s):
@@ -62,15 +67,16 @@ class BlendFinder:
                 break
             rivals = [c for c in self._candidates if c.start_s <= oldest.middle_s]
             best = max(rivals, key=lambda c: c.confidence)
-            boundary = self._locate(best, earliest_s=oldest.middle_s - _MAX_LEAD_S)
+            boundary = self._locate(best)
             used_s = max(best.middle_s, self._strip.samples[0].offset_s)
             self._candidates = [c for c in self._candidates if c.start_s > used_s]
             if boundary:
                 found.append(boundary)
                 self._candidates = [c for c in self._candidates if c.middle_s > best.end_s]
+        self._overdue_s = now_s - DELAY_S
         return found
 
-    def _locate(self, best: _Candidate, earliest_s: float) -> Boundary | None:
+    def _locate(self, best: _Candidate) -> Boundary | None:
         strip = self._strip
         if not strip.samples[0].offset_s < best.middle_s < strip.samples[-1].offset_s:
             return None
@@ -81,10 +87,15 @@ class BlendFinder:
         samples = strip.samples[strip.nearest(start_s) : strip.nearest(end_s) + 1]
         ends = strip.samples[strip.nearest(best.start_s)], strip.samples[strip.nearest(best.end_s)]
         old_frame, new_frame = fit_ramp(samples, *ends)
+        # Once more from close by, where motion has had less time to bend the level parts.
+        first = max(i for i, s in enumerate(samples) if s.index <= old_frame)
+        last = min(i for i, s in enumerate(samples) if s.index >= new_frame)
+        close_by = samples[max(first - _REFIT_MARGIN, 0) : last + _REFIT_MARGIN + 1]
+        old_frame, new_frame = fit_ramp(close_by, close_by[0], close_by[-1])
         # A blend that runs into a cut, a fade or another blend is part of that transition.
-        if old_frame <= strip.samples[0].index or new_frame >= strip.samples[-1].index:
+        if old_frame <= strip.samples[0].index + 1 or new_frame >= strip.samples[-1].index:
             return None
-        timely = [s for s in samples if s.offset_s >= earliest_s and s.index > old_frame]
+        timely = [s for s in samples if s.offset_s > self._overdue_s and s.index > old_frame]
         if not timely:
             return None
         start = min(timely, key=lambda s: abs(s.index - (old_frame + new_frame + 0.5) / 2))

@@ -32,6 +32,7 @@ class BoundaryFinder:
             found += self._advance(sample, confidence)
         if now_s == math.inf:
             return found + self._end_strip()
+        self._blends.scan(now_s - CONTEXT_S)
         if self._gap:
             found += self._gap.cut_to_blank(now_s - CONTEXT_S)
             if self._gap.returned and now_s - self._gap.returned.offset_s >= MAX_FADE_IN_S:
@@ -57,7 +58,6 @@ class BoundaryFinder:
             cut = Transition("cut", sample.index, sample.index, cut_confidence)
             found = [*self._end_strip(), Boundary(sample, cut)]
         self._strip.append(sample)
-        self._blends.scan(sample.offset_s)
         return found
 
     def _end_gap(self) -> list[Boundary]:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from streamseg.arrays import Planes, Size
+from streamseg.shots.blends import DELAY_S
 from streamseg.shots.boundaries import BoundaryFinder
 from streamseg.shots.criterion import Criterion
 from streamseg.shots.keyframes import KeyframePool
@@ -20,7 +21,7 @@ from streamseg.video.frame import Frame
 class ShotDetector:
     """Call `process` with every frame in order, then `flush`."""
 
-    delay_s = 3.0
+    delay_s = DELAY_S
     """A shot is reported no later than with the first frame that is this far past its end.
 
     A cut between two pictures takes 0.3 s.
@@ -31,6 +32,16 @@ class ShotDetector:
         self._criterion = Criterion(settings)
         self._max_shot_s = math.inf if max_shot_s is None else max_shot_s
         self._reset()
+
+    def _reset(self) -> None:
+        self._sampler = Sampler()
+        self._finder = BoundaryFinder(self._criterion)
+        self._keyframes = KeyframePool(self.delay_s)
+        self._recent: deque[Sample] = deque()
+        self._start: Sample | None = None
+        self._transition: Transition | None = None
+        self._end = 0, 0.0
+        self._size: Size = 1, 1
 
     def process(self, frame: Frame) -> list[EndedShot]:
         if sample := self._sampler.take(frame):
@@ -49,16 +60,6 @@ class ShotDetector:
             ended.append(self._close(self._start, *self._end, None))
         self._reset()
         return ended
-
-    def _reset(self) -> None:
-        self._sampler = Sampler()
-        self._finder = BoundaryFinder(self._criterion)
-        self._keyframes = KeyframePool(self.delay_s)
-        self._recent: deque[Sample] = deque()
-        self._start: Sample | None = None
-        self._transition: Transition | None = None
-        self._end = 0, 0.0
-        self._size: Size = 1, 1
 
     def _release(self, now_s: float, end_s: float) -> list[EndedShot]:
         ended = []

@@ -1,20 +1,18 @@
 """Four ways to compare two pictures, and their mean. Each runs from 0, the same, to 1."""
 
 from collections.abc import Callable
+from typing import cast
 
 import cv2
 import numpy as np
 
 from streamseg.arrays import Floats, Mask
 from streamseg.shots import kernels
-from streamseg.shots.sample import Sample, mean_change
+from streamseg.shots.sample import CENTRE, Sample, mean_change
 from streamseg.shots.settings import Distance
 
-_BINS = [12, 10, 10]
-_RANGES = [0, 256, 88, 168, 88, 168]
-"""Of Y, U and V. Nearly all natural colour lies this close to grey; the rest joins the end bins."""
-
-_CLAMP = np.arange(256).clip(88, 167).astype(np.uint8)
+RELIT = 0.85
+"""Above this `relighting`, two pictures are one view in different light."""
 
 _EDGE_THRESHOLDS = (60, 120)
 """Canny's, on the Sobel gradient: a step of 30 grey levels starts an edge."""
@@ -42,7 +40,7 @@ def frame_distance(a: Sample, b: Sample) -> float:
 
 def histogram_distance(a: Sample, b: Sample) -> float:
     """The share of cells that would have to change colour to make the histograms equal."""
-    return cv2.norm(_histogram(a), _histogram(b), cv2.NORM_L1) / (2 * a.thumbnail[0].size)
+    return cv2.norm(a.histogram, b.histogram, cv2.NORM_L1) / (2 * kernels.WIDTH * kernels.HEIGHT)
 
 
 def block_distance(a: Sample, b: Sample) -> float:
@@ -91,19 +89,33 @@ def still_correlation(a: Sample, b: Sample) -> float:
     return float(x @ y / np.sqrt((x @ x) * (y @ y) + 1))
 
 
+def relighting(a: Sample, b: Sample) -> float:
+    """The share of one picture's variance that a tone curve applied to the other explains.
+
+    This is the correlation ratio. It stays near 1 when new light burns out or crushes the detail.
+    """
+    return max(_explained(a, b), _explained(b, a))
+
+
+def textured_share(sample: Sample) -> float:
+    """Near 0 for a title on a plain ground, near 1 for most footage."""
+    detail = texture(sample)
+    return float(texture_weight(block_sums((detail * detail)[None])).mean())
+
+
 def edges(sample: Sample) -> Mask:
-    return cv2.Canny(sample.thumbnail[0], *_EDGE_THRESHOLDS)
+    return cast(Mask, cv2.Canny(sample.thumbnail[0], *_EDGE_THRESHOLDS))
 
 
 def texture(sample: Sample) -> Floats:
     """What blocks are matched on: float32, around zero."""
-    return np.asarray(cv2.LUT(sample.detail, _SOFTENED))
+    return cast(Floats, cv2.LUT(sample.detail, _SOFTENED))
 
 
 def align(source: Floats, target: Floats) -> Floats:
     """One texture, rearranged block by block to look as much like another as it can."""
     moved = np.empty_like(target)
-    padded = np.asarray(cv2.copyMakeBorder(source, *_MARGINS, cv2.BORDER_REPLICATE))
+    padded = cast(Floats, cv2.copyMakeBorder(source, *_MARGINS, cv2.BORDER_REPLICATE))
     kernels.match_blocks(target, padded, moved)
     return moved
 
@@ -116,13 +128,16 @@ def block_sums(layers: Floats) -> Floats:
 
 def texture_weight(energy: Floats) -> Floats:
     """A block's vote: 0 when it is flat, nearly 1 when it has any clear texture."""
-    return energy / (energy + 2 * _NOISE_ENERGY)
+    weight: Floats = energy / (energy + 2 * _NOISE_ENERGY)
+    return weight
 
 
-def _histogram(sample: Sample) -> Floats:
-    y, u, v = sample.thumbnail
-    planes = [y, cv2.LUT(u, _CLAMP), cv2.LUT(v, _CLAMP)]
-    return np.ravel(cv2.calcHist(planes, [0, 1, 2], None, _BINS, _RANGES))
+def _explained(source: Sample, target: Sample) -> float:
+    tones = source.thumbnail[0][CENTRE].ravel() >> 2
+    values = target.thumbnail[0][CENTRE].ravel()
+    sums, counts = np.bincount(tones, values - values.mean()), np.bincount(tones)
+    between = (sums * sums / counts.clip(1)).sum() / values.size
+    return float(between / (target.contrast**2 + 0.1))
 
 
 def _share_away(these: Mask, others: Mask) -> float:

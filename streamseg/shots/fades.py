@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from streamseg.shots.criterion import Criterion
-from streamseg.shots.distances import block_distance
-from streamseg.shots.sample import Boundary, Sample, mean_change
+from streamseg.shots.distances import RELIT, block_distance, histogram_distance, relighting
+from streamseg.shots.sample import CENTRE, Boundary, Sample, mean_change
 from streamseg.shots.shot import Transition
 
 MAX_FADE_IN_S = 2.0
@@ -13,18 +13,45 @@ MAX_FADE_IN_S = 2.0
 _VISIBLE_CONTRAST = 4.5
 """Grey levels. Well above blank, so that a picture flickering around that limit fades once."""
 
+_DIP = 0.33
+"""A fade has all but hidden a picture that is left with this share of its contrast."""
+
 _OWN_SHOT_S = 1.0
 """Blank pictures that are cut to, and last this long, are a shot."""
 
 _INTERRUPTION_S = 1.0
-_SAME_VIEW = 0.4
-"""A picture that returns within this time and block distance was hidden by a flash or dropout."""
+"""A picture that returns within this time was only hidden by a flash or a dropout."""
+
+_SAME_STRUCTURE, _SAME_COLOURS = 0.38, 0.12
+"""Block and histogram distances; a picture within either has returned."""
 
 _JUMP_LEVELS = 40.0
 """The mean change of a cut from black to white is 73 grey levels; that of a fade is far less."""
 
+_PLAIN_PICTURE_LEVELS = 10.0
+"""A step this large out of the blank shows something, even if it is a plain colour."""
+
 _PACE_S = 0.12
 """A fade's pace is measured over at least this long, to see past noise and repeated frames."""
+
+
+def find_dip(samples: Sequence[Sample], first: int) -> Sample | None:
+    """The depth of a quick fade among `samples[first:]`, if the last sample has come out of it."""
+    last = samples[-1]
+    i = min(range(first, len(samples)), key=lambda j: samples[j].contrast)
+    dip = samples[i]
+    if dip.contrast >= _DIP * last.contrast or i == 0 or dip.blank:
+        return None
+    shown = max(samples[:i], key=lambda sample: sample.contrast)
+    sides = (samples[i - 1], shown), (samples[i + 1], last)
+    if dip.contrast >= _DIP * shown.contrast or any(s.blank for s in samples[i - 1 :]):
+        return None
+    # A brief dull shot has no slope down to it, and a blurred pan no change of brightness.
+    sloped = any(1.2 * dip.contrast < near.contrast < 0.85 * far.contrast for near, far in sides)
+    level, *ends = (float(s.thumbnail[0][CENTRE].mean()) - 16 for s in (dip, shown, last))
+    dark, light = level < 2 * _DIP * min(ends), 219 - level < 2 * _DIP * (219 - max(ends))
+    deepest = samples[i - 1].contrast >= dip.contrast
+    return dip if deepest and sloped and (dark or light) else None
 
 
 def ramp_end(blank: Sample, samples: Sequence[Sample]) -> int:
@@ -37,6 +64,19 @@ def ramp_end(blank: Sample, samples: Sequence[Sample]) -> int:
         if (levels[ahead] - level) * time_s <= 0.25 * level * (times[ahead] - time_s):
             return i
     return len(samples) - 1
+
+
+def _returns(before: Sample, shown: Sequence[Sample]) -> bool:
+    """Whether the picture from before a gap is soon there again."""
+    soon = [s for s in shown if s.offset_s - before.offset_s < _INTERRUPTION_S]
+    if not soon:
+        return False
+    closest = min(soon, key=lambda s: mean_change(before.thumbnail, s.thumbnail))
+    return (
+        block_distance(before, closest) < _SAME_STRUCTURE
+        or histogram_distance(before, closest) < _SAME_COLOURS
+        or relighting(before, closest) > RELIT
+    )
 
 
 class Gap:
@@ -52,7 +92,7 @@ class Gap:
         """The last picture before the fade out."""
         self.returned: Sample | None = None
         """The first visible picture after the blank ones, where the next shot starts."""
-        if shown:
+        if shown and not shown[-1].blank:
             steps_back = ramp_end(blank, shown[::-1])
             self.before = shown[-1 - steps_back]
             if steps_back:
@@ -63,7 +103,7 @@ class Gap:
         previous, self._latest = self._latest, sample
         if sample.blank and sample.step < _JUMP_LEVELS:
             self._last_blank = sample
-        elif sample.contrast >= _VISIBLE_CONTRAST or sample.step >= _JUMP_LEVELS / 4:
+        elif sample.contrast >= _VISIBLE_CONTRAST or sample.step >= _PLAIN_PICTURE_LEVELS:
             self.returned = sample
             self._last_blank = previous if previous.blank else self._last_blank
         return self.returned is None
@@ -85,12 +125,10 @@ class Gap:
             # A video's opening fade is no boundary, nor is a fade in from a blank shot.
             lasted = start.offset_s - self._first_blank.offset_s >= _OWN_SHOT_S
             return self._cut(self._last_blank, start) if lasted and not steps else [], after
-        distance = block_distance(self.before, after)
-        brief = after.offset_s - self.before.offset_s < _INTERRUPTION_S
-        if (brief and distance < _SAME_VIEW) or not self._criterion.separates(self.before, after):
+        if _returns(self.before, shown) or not self._criterion.separates(self.before, after):
             return [], after
         last_frame = max(after.index - 1, start.index)
-        confidence = min(0.5 + distance, 1.0)
+        confidence = min(0.5 + block_distance(self.before, after), 1.0)
         return [
             Boundary(start, Transition("fade", self._first_frame, last_frame, confidence))
         ], after

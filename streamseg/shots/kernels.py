@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamseg.arrays import Floats, Plane, Planes, kernel
+from streamseg.arrays import Floats, Planes, kernel
 
 WIDTH, HEIGHT = 64, 36
 """Of a thumbnail, in cells: enough to tell two views apart, and coarse enough to hide noise."""
@@ -21,6 +21,11 @@ def shrink(planes: Planes, thumbnail: Planes) -> None:
     """thumbnail[p, y, x] = the mean of planes[p] over that cell, of at least one pixel."""
     _, height, width = planes.shape
     columns = np.empty(width, np.uint32)
+    running = np.zeros(width + 1, np.uint32)
+    spans = np.empty((WIDTH, 2), np.uintp)  # unsigned, which spares the test for a negative index
+    for x in range(WIDTH):
+        start = x * width // WIDTH
+        spans[x, 0], spans[x, 1] = start, max((x + 1) * width // WIDTH, start + 1)
     for p in range(3):
         for y in range(HEIGHT):
             top = y * height // HEIGHT
@@ -31,14 +36,15 @@ def shrink(planes: Planes, thumbnail: Planes) -> None:
                 pixels = planes[p, row]
                 for x in range(width):
                     columns[x] += pixels[x]
+            total = 0
+            for x in range(width):
+                total += columns[x]
+                running[x + 1] = total
             for x in range(WIDTH):
-                left = x * width // WIDTH
-                right = max((x + 1) * width // WIDTH, left + 1)
-                total = 0
-                for column in range(left, right):
-                    total += columns[np.uintp(column)]  # unsigned: no check for a negative index
-                area = (bottom - top) * (right - left)
-                thumbnail[p, y, x] = np.uint8(np.float32(total) / np.float32(area) + 0.5)
+                left, right = spans[x, 0], spans[x, 1]
+                area = np.float32(np.int32(right - left) * (bottom - top))
+                cell = np.float32(np.int32(running[right] - running[left]))
+                thumbnail[p, y, x] = np.uint8(cell / area + np.float32(0.5))
 
 
 @kernel

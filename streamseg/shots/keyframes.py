@@ -14,10 +14,13 @@ MAX_PICTURES = 7
 _MAX_SETTLED = 3
 """Of those, from before the delay. The rest may yet turn out to belong to another shot."""
 
+_MAX_UNDECIDED = 3
+"""Of those, from where a cut may still be found. More, and fast motion would crowd out the rest."""
+
 _INTERVAL_S = 0.35
 """Between the frames considered, unless the picture jumps."""
 
-_UNDECIDED = 50.0
+_UNDECIDED = 1000.0
 """Merging is this much dearer where a cut may still be found, so brief shots keep a picture."""
 
 _ALIKE_LEVELS = 4.0
@@ -52,7 +55,10 @@ class KeyframePool:
     def consider(self, sample: Sample, planes: Planes) -> None:
         steady = sample.step < min(2 * self._previous_step + 1, 0.3 * sample.contrast + 1)
         self._previous_step = sample.step
-        if sample.blank or (steady and sample.offset_s - self._considered_s < _INTERVAL_S):
+        if sample.blank:
+            self._considered_s = -math.inf
+            return
+        if steady and sample.offset_s - self._considered_s < _INTERVAL_S:
             return
         self._considered_s = sample.offset_s
         layout = sample.layout
@@ -84,7 +90,12 @@ class KeyframePool:
 
         stretches = self._stretches
         settled = sum(now_s - s.offset_s > self._delay_s for s in stretches)
-        first, last = (0, settled) if settled > _MAX_SETTLED else (settled, len(stretches))
+        undecided = sum(now_s - s.offset_s <= CONTEXT_S for s in stretches)
+        first, last = settled, len(stretches)
+        if settled > _MAX_SETTLED:
+            first, last = 0, settled
+        elif undecided > _MAX_UNDECIDED:
+            first = last - undecided
         costs = [cost(a, b) for a, b in pairwise(stretches[first:last])]
         i = first + costs.index(min(costs))
         pair = stretches[i : i + 2]

@@ -8,12 +8,15 @@ from typing import TypeAlias
 import cv2
 
 from streamseg.shots.distances import (
+    RELIT,
     block_distance,
     edge_distance,
     histogram_distance,
+    relighting,
     still_correlation,
+    textured_share,
 )
-from streamseg.shots.sample import Sample, mean_change
+from streamseg.shots.sample import BLANK_CONTRAST, Sample, mean_change
 
 Pair: TypeAlias = tuple[Sample, Sample]
 
@@ -25,6 +28,18 @@ FLASH_S = 0.13
 
 _NEIGHBOURS = 2
 """Steps on each side: enough to see past a repeated frame, and few enough for a brief shot."""
+
+_NOISE = 0.3
+"""The step between two frames of a still scene, in grey levels."""
+
+_MIN_STEP, _CLEAR_STEP = 0.04, 0.3
+"""Shares of the contrast: a cut between two titles, and one between ordinary pictures."""
+
+_OVER_CALM_SIDE, _OVER_BUSY_SIDE = 1.4, 0.8
+"""A cut's step against the two beside it, one of which may be a flash or another cut."""
+
+_NEW_COLOUR = 20.0
+"""Grey levels, averaged over Y, U and V: more than a camera's exposure moves in one frame."""
 
 _MIN_STRUCTURE = 0.25
 """Block distance. Below it most of the picture has clearly stayed, whatever else has changed."""
@@ -62,14 +77,22 @@ def stands_out(samples: Sequence[Sample], i: int) -> bool:
     """The cheap test that picks the few steps worth a closer look."""
     old, new = samples[i - 1], samples[i]
     contrast = max(old.contrast, new.contrast)
-    if new.step < 0.04 * contrast + 0.3:
+    if new.step < _MIN_STEP * contrast + _NOISE:
         return False
     before = old.step if i > 1 else 0.0
     after = samples[i + 1].step if i + 1 < len(samples) else 0.0
-    if new.step > 1.4 * min(before, after) and new.step > 0.8 * max(before, after):
+    if new.step > _OVER_CALM_SIDE * min(before, after) and new.step > _OVER_BUSY_SIDE * max(
+        before, after
+    ):
         return True
     # In a quick run of stills the repeats were passed over, so a cut's neighbours are cuts.
-    return new.index - old.index > 1 and new.step > 0.3 * contrast
+    return new.index - old.index > 1 and new.step > _CLEAR_STEP * contrast
+
+
+def swaps_colour(link: Link) -> bool:
+    """Whether one plain colour replaces another, which leaves no structure to judge by."""
+    plain = all(sample.contrast < BLANK_CONTRAST for sample in link.across)
+    return plain and _change(link.closest) > _NEW_COLOUR + _change(link.busy)
 
 
 def cut_evidence(link: Link) -> dict[str, float] | None:
@@ -80,11 +103,13 @@ def cut_evidence(link: Link) -> dict[str, float] | None:
     if structure < _MIN_STRUCTURE:
         return None
     old, new = link.across
+    if (relit := relighting(old, new)) > RELIT:
+        return None
     brightening = cv2.mean(new.thumbnail[0])[0] - cv2.mean(old.thumbnail[0])[0]
     return {
-        "frame": math.log(_change(link.closest) + 0.3),
-        "frame_calm": math.log(_change(link.calm) + 0.3),
-        "frame_busy": math.log(_change(link.busy) + 0.3),
+        "frame": math.log(_change(link.closest) + _NOISE),
+        "frame_calm": math.log(_change(link.calm) + _NOISE),
+        "frame_busy": math.log(_change(link.busy) + _NOISE),
         "block": structure,
         "block_calm": block_distance(*link.calm),
         "block_busy": block_distance(*link.busy),
@@ -93,9 +118,12 @@ def cut_evidence(link: Link) -> dict[str, float] | None:
         "edge": edge_distance(*link.closest),
         "edge_calm": edge_distance(*link.calm),
         # Light changes every cell in the same direction, and leaves the structure where it was.
-        "lighting": abs(brightening) / (3 * new.step + 0.3),
+        "lighting": abs(brightening) / (3 * new.step + _NOISE),
+        "relit": relit,
         "unmoved": still_correlation(*link.closest),
         "contrast": math.log(min(old.contrast, new.contrast) + 2),
+        # Between two titles the colours stay and only the letters change.
+        "textured": max(textured_share(old), textured_share(new)),
     }
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from streamseg.arrays import Floats, Plane, Planes
+from streamseg.arrays import Floats, Ints, Plane, Planes
 from streamseg.shots.kernels import HEIGHT, MATCHED_HEIGHT, WIDTH, shrink
 from streamseg.shots.shot import Transition
 from streamseg.video.frame import Frame
@@ -17,6 +17,15 @@ BLACK = 20
 
 BLANK_CONTRAST = 2.0
 """Grey levels. A fade's last frame is flatter than this, and one line of small text is not."""
+
+_DARK, _LIGHT, _NEUTRAL = 40, 160, 10
+"""Fades go to luma below the first or above the second, with chroma this close to grey."""
+
+_PLAIN_SHARE = 0.7
+"""Of a blank picture, with its bars; the rest may be logos and captions."""
+
+_ARRIVAL = 12
+"""Grey levels: more than noise, or the ringing around a logo."""
 
 MIN_INTERVAL_S = 1 / 32
 """Faster video is thinned, so that cost and memory do not grow with the frame rate."""
@@ -30,7 +39,13 @@ _REPEAT = 0.008
 _JUMP = 1.5
 """A step this many times the one before may be a cut, so thinning keeps its frame."""
 
-_CENTRE = np.s_[8:28, 10:54]
+_BINS = [10, 8, 8]
+_RANGES = [0, 256, 92, 164, 92, 164]
+"""Of Y, U and V. Nearly all natural colour lies this close to grey; the rest joins the end bins."""
+
+_CLAMP = np.arange(256).clip(92, 163).astype(np.uint8)
+
+CENTRE = np.s_[8:28, 10:54]
 """Cells clear of black bars, logos, tickers and subtitles, which all outlast a fade."""
 
 
@@ -43,14 +58,23 @@ class Sample:
     """The mean change since the sample before, in grey levels."""
     contrast: float = field(init=False)
     """The standard deviation of luma in the middle of the picture."""
-    blank: bool = field(init=False)
+    blank: bool = False
     """Plain black or white, as in the depth of a fade."""
     _detail: Plane | None = None
+    _histogram: Ints | None = None
 
     def __post_init__(self) -> None:
-        level, spread = cv2.meanStdDev(self.thumbnail[0][_CENTRE])
-        self.contrast = spread.item()
-        self.blank = self.contrast < BLANK_CONTRAST and _is_plain(self.thumbnail, level.item())
+        self.contrast = cv2.meanStdDev(self.thumbnail[0][CENTRE])[1].item()
+
+    @property
+    def histogram(self) -> Ints:
+        """The count of cells in each bin of Y, U and V."""
+        if self._histogram is None:
+            y, u, v = self.thumbnail
+            planes = [y, cv2.LUT(u, _CLAMP), cv2.LUT(v, _CLAMP)]
+            counts = cv2.calcHist(planes, [0, 1, 2], None, _BINS, _RANGES)
+            self._histogram = counts.ravel().astype(np.uint16)
+        return self._histogram
 
     @property
     def detail(self) -> Plane:
@@ -84,6 +108,7 @@ class Sampler:
         self._kept: Sample | None = None
         self._previous: Planes | None = None
         self._previous_step = math.inf
+        self._plain = False
 
     def take(self, frame: Frame) -> Sample | None:
         thumbnail = np.empty((3, HEIGHT, WIDTH), np.uint8)
@@ -99,8 +124,14 @@ class Sampler:
                 return None
             if age_s < MAX_INTERVAL_S - 1e-3 and change <= _REPEAT * kept.contrast:
                 return None
-        self._kept = Sample(frame.index, frame.offset_s, thumbnail, change)
-        return self._kept
+        sample = self._kept = Sample(frame.index, frame.offset_s, thumbnail, change)
+        was_plain, self._plain = self._plain, _is_plain(sample)
+        # A lone object that leaves the middle of a plain ground has not faded, then or later.
+        if self._plain and kept:
+            sample.blank = kept.blank if was_plain else not _something_arrived(kept, sample)
+        else:
+            sample.blank = self._plain
+        return sample
 
 
 def mean_change(a: Planes, b: Planes) -> float:
@@ -108,13 +139,23 @@ def mean_change(a: Planes, b: Planes) -> float:
     return cv2.norm(a.reshape(-1, WIDTH), b.reshape(-1, WIDTH), cv2.NORM_L1) / a.size
 
 
-def _is_plain(thumbnail: Planes, level: float) -> bool:
-    """Whether a picture with a flat middle is black or white, rather than a wall or the sky."""
-    luma, chroma = thumbnail[0], thumbnail[1:][:, *_CENTRE]
-    if 40 < level < 160 or cv2.norm(chroma.mean(axis=(1, 2)) - 128) > 10:
+def _is_plain(sample: Sample) -> bool:
+    """Whether the picture is flat black or white, rather than a wall, a road or the sky."""
+    if sample.contrast >= BLANK_CONTRAST:
         return False
-    plain = (abs(luma - np.float32(level)) < 3 * BLANK_CONTRAST) | (luma <= BLACK)
-    return np.count_nonzero(plain) > 0.7 * plain.size
+    y, u, v = (cv2.mean(plane[CENTRE])[0] for plane in sample.thumbnail)
+    if _DARK < y < _LIGHT or math.hypot(u - 128, v - 128) > _NEUTRAL:
+        return False
+    luma = sample.thumbnail[0]
+    plain = (abs(luma - np.float32(y)) < 2 * BLANK_CONTRAST) | (luma <= BLACK)
+    return bool(np.count_nonzero(plain) > _PLAIN_SHARE * plain.size)
+
+
+def _something_arrived(old: Sample, plain: Sample) -> bool:
+    """Whether any cell above the captions stands out from the ground more than it did."""
+    ground = np.float32(cv2.mean(plain.thumbnail[0][CENTRE])[0])
+    then, now = (s.thumbnail[0, :MATCHED_HEIGHT].astype(np.float32) for s in (old, plain))
+    return bool(np.any(abs(now - ground) - abs(then - ground) > _ARRIVAL))
 
 
 def _inside_bars(luma: Plane) -> tuple[slice, slice]:

@@ -11,6 +11,7 @@ Distance: TypeAlias = Literal["combined", "frame", "histogram", "block", "edge"]
 
 class ShotSettings(Settings):
     enabled: bool = True
+    """Whether the analyzer looks for shots at all."""
 
     distance: Distance = "combined"
     """How two frames are compared. Every distance runs from 0, the same picture, to 1."""

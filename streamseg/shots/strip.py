@@ -1,5 +1,6 @@
 """The last few seconds of unbroken pictures, and the windows in them that may hold a blend."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,13 @@ _WINDOWS_S = (0.08, 0.16, 0.32, 0.56, 0.96, 1.52, 2.3)
 _STRIDE = 1 / 5
 """Of a window's length."""
 
+# Limits that nearly all spliced blends keep and most other windows break, which saves comparing
+# them. The first is a share of the contrast, the others of the change from end to end.
+_MIN_CHANGE = 0.15
+_MAX_CALM_SIDE, _MAX_BUSY_SIDE = 0.6, 1.3
+_MAX_DETOUR = 0.5
+_MIN_HALF = 0.25
+
 
 @dataclass(frozen=True, slots=True)
 class Window:
@@ -23,6 +31,9 @@ class Window:
     """From the last picture of the old shot to the first of the new, if it fits exactly."""
     middle: Sample
     after: Sample
+    turbulence: float
+    """Change that no blend of still pictures has, as a share of the change from end to end:
+    the detour through the middle, and what goes on outside on the calmer side."""
 
 
 def context_s(length_s: float) -> float:
@@ -37,7 +48,7 @@ class Strip:
     def __init__(self) -> None:
         self.samples: list[Sample] = []
         self._times: list[float] = []
-        self._next_ends_s = [float("-inf")] * len(_SCALES)
+        self._next_ends_s = [-math.inf] * len(_SCALES)
 
     def append(self, sample: Sample) -> None:
         self.samples.append(sample)
@@ -79,7 +90,7 @@ class Strip:
             return None
         old, new = samples[first], samples[last]
         change = mean_change(old.thumbnail, new.thumbnail)
-        if change < 0.1 * max(old.contrast, new.contrast) + 1:
+        if change < _MIN_CHANGE * max(old.contrast, new.contrast) + 1:
             return None
         before = samples[self.nearest(old.offset_s - margin_s)]
         after = samples[self.nearest(new.offset_s + margin_s)]
@@ -87,13 +98,15 @@ class Strip:
             mean_change(before.thumbnail, old.thumbnail),
             mean_change(new.thumbnail, after.thumbnail),
         )
-        if min(outside) > 0.6 * change or max(outside) > 1.3 * change:
+        if min(outside) > _MAX_CALM_SIDE * change or max(outside) > _MAX_BUSY_SIDE * change:
             return None
         middle = samples[self.nearest((old.offset_s + new.offset_s) / 2)]
         halves = (
             mean_change(old.thumbnail, middle.thumbnail),
             mean_change(middle.thumbnail, new.thumbnail),
         )
-        if sum(halves) > 1.5 * change or min(halves) < 0.25 * change:
+        detour = sum(halves) / change - 1
+        if detour > _MAX_DETOUR or min(halves) < _MIN_HALF * change:
             return None
-        return Window(before, samples[first : last + 1], middle, after)
+        turbulence = detour + min(outside) / change
+        return Window(before, samples[first : last + 1], middle, after, turbulence)

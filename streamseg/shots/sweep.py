@@ -17,7 +17,7 @@ _STARTS, _ENDS = (0, 0.12, 0.23, 0.35), (0.65, 0.77, 0.88, 1)
 
 
 def _cells_by_band() -> Ints:
-    """(patterns, bands, cells): a half-size thumbnail's cells, in the order a front meets them."""
+    """(cells, patterns, bands): a half-size thumbnail's cells, in the order a front meets them."""
     y, x = np.meshgrid(
         np.linspace(-1, 1, HEIGHT // 2), np.linspace(-1, 1, WIDTH // 2), indexing="ij"
     )
@@ -25,7 +25,7 @@ def _cells_by_band() -> Ints:
     doors, iris, clocks = abs(x), np.hypot(x, y), [np.arctan2(x, y), np.arctan2(x, -y)]
     patterns = np.array([*straight, doors, iris, *clocks])
     order = np.argsort(patterns.reshape(len(patterns), -1), kind="stable")
-    return order.reshape(len(patterns), _BANDS, -1)
+    return order.reshape(len(patterns), _BANDS, -1).transpose(2, 0, 1).copy()
 
 
 def _schedules() -> Floats:
@@ -46,7 +46,8 @@ def sweep(steps: Floats) -> float:
     count = len(steps)
     halved = cv2.resize(steps.reshape(-1, WIDTH), (WIDTH // 2, count * HEIGHT // 2))
     by_cell = np.ascontiguousarray(halved.reshape(count, -1).T)
-    change = np.log1p(by_cell[_CELLS].mean(axis=2, dtype=np.float32))  # (patterns, bands, steps)
+    by_band = by_cell.take(_CELLS, axis=0).sum(axis=0, dtype=np.uint16)  # (patterns, bands, steps)
+    change = np.log1p(by_band / np.float32(len(_CELLS)))
     change -= change.mean(axis=2, keepdims=True)  # a band that is always busy
     change -= change.mean(axis=1, keepdims=True)  # a moment when every band is
     on_front = change[:, np.arange(_BANDS), (_SCHEDULES * count).astype(np.intp)]
