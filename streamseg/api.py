@@ -3,11 +3,14 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TypeAlias
 
 from streamseg.analyzer import AnalysisSettings, Analyzer, Step
 from streamseg.errors import VideoError
-from streamseg.events import Event, Shot, ShotEnded
+from streamseg.events import Event, Shot, ShotEnded, make_id
+from streamseg.run import Run
+from streamseg.video.address import Address
 from streamseg.video.frame import Frame
 from streamseg.video.reader import VideoReader
 
@@ -42,7 +45,7 @@ def steps(
     """Analyse `frames`, by default all of the reader's, then flush and close the reader."""
     with reader:
         live = reader.address.kind != "file"
-        analyzer = Analyzer(reader.address.public, settings, live=live)
+        analyzer = Analyzer(_run(reader.address, settings), settings, live=live)
         try:
             yield from map(analyzer.process, frames or reader)
         except VideoError:
@@ -51,6 +54,15 @@ def steps(
         yield analyzer.flush()
         if reader.damage:
             log.warning("%s: %s", reader.address, reader.damage)
+
+
+def _run(address: Address, settings: AnalysisSettings) -> Run:
+    """The same file and settings give the same ids; a camera never does."""
+    if address.kind != "file":
+        return Run.connection(address.public)
+    status = Path(address.secret).stat()
+    id_ = make_id(address.public, status.st_size, status.st_mtime_ns, settings.fingerprint())
+    return Run(id_, address.public)
 
 
 def shots_only(settings: AnalysisSettings) -> AnalysisSettings:

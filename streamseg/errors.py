@@ -1,5 +1,7 @@
 """The errors that streamseg raises on purpose. Each message is one line, fit to show a user."""
 
+import re
+
 
 class StreamsegError(Exception):
     """An input or a service failed."""
@@ -35,3 +37,8 @@ class CatalogError(StreamsegError):
 
 class InUseError(StreamsegError):
     """Another process has the data folder."""
+
+
+def without_urls(text: str) -> str:
+    """For a message that quotes what a user typed in the wrong place, which may be a password."""
+    return re.sub(r"\S*://\S+|\S*@\S+", "<a URL>", text)

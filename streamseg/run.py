@@ -1,5 +1,6 @@
 """Making events: whose they are, when they happened, and their ids."""
 
+import secrets
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +21,10 @@ class Run(NamedTuple):
     id: str
     source: str
     epoch: int | None = None
+
+    @classmethod
+    def connection(cls, source: str, epoch: int | None = None) -> "Run":
+        return cls(secrets.token_hex(10), source, epoch)
 
     def event(
         self, model: type[_Event], at: Moment, key: object = None, /, **fields: object

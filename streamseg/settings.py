@@ -2,7 +2,21 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+
+def _not_a_url(name: str) -> str:
+    if "://" in name:
+        raise ValueError("expected a name, which is shown in events, and not a URL")
+    return name
+
 
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
@@ -11,7 +25,9 @@ Point: TypeAlias = tuple[Share, Share]
 
 Polygon: TypeAlias = Annotated[tuple[Point, ...], Field(min_length=3, max_length=1000)]
 
-Name: TypeAlias = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+Name: TypeAlias = Annotated[
+    str, StringConstraints(min_length=1, max_length=100), AfterValidator(_not_a_url)
+]
 
 
 class Settings(BaseModel):

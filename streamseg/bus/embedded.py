@@ -107,9 +107,11 @@ class EmbeddedBus:
             added = db.execute("SELECT added FROM entries WHERE id = ?", (first,)).fetchone()
         return Backlog(depth, max(time.time() - added[0], 0) if added else 0.0)
 
-    def state(self, table: str) -> dict[str, bytes]:
+    def state(self, table: str, key: str | None = None) -> dict[str, bytes]:
+        query = "SELECT key, value FROM state WHERE tbl = :table"
+        query += "" if key is None else " AND key = :key"
         with self._transaction() as db:
-            return dict(db.execute("SELECT key, value FROM state WHERE tbl = ?", (table,)))
+            return dict(db.execute(query, {"table": table, "key": key}))
 
     def lease(self, name: str, ttl_s: float = LEASE_S) -> Lease | None:
         with self._changed:

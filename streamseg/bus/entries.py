@@ -5,26 +5,15 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
+from streamseg.bus.jobs import Job
 from streamseg.bus.protocol import CROPS, DEAD, EVENTS, JOBS, Delivery, Entry
-from streamseg.events import Event, Id, Record, TrackEnded, parse_event
+from streamseg.events import Event, Record, TrackEnded, parse_event
 
 JSON, KEYFRAME = "json", "keyframe"
 
 log = logging.getLogger(__name__)
 
 _Content = TypeVar("_Content")
-
-
-class Job(Record):
-    """A file to analyse."""
-
-    id: Id
-    """Changes with the file's size and date, and with the settings."""
-    folder: str | None
-    """A folder named in the settings, which each machine may mount where it likes."""
-    path: str
-    """Within that folder, or absolute without one. Percent-encoded: names need not be UTF-8."""
-    source: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,8 @@
 """A camera worker's spool, so that analysis never waits for Redis."""
 
 import itertools
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
 from streamseg.bus.embedded import EmbeddedBus
@@ -15,13 +17,13 @@ _STREAM = "stream"
 
 class Outbox:
     def __init__(self, folder: Path) -> None:
-        """Takes the first spool in `folder` that no process holds, with what it was left with."""
-        for number in itertools.count(1):
-            try:
-                self._spool = EmbeddedBus(folder / f"outbox-{number}.sqlite", [_SPOOLED])
-            except InUseError:
-                continue
-            return
+        """Takes the first spool in `folder` that no process holds, and what the others left."""
+        self._spool = next(_unheld(folder / f"outbox-{n}.sqlite" for n in itertools.count(1)))
+        for left in _unheld(spools(folder)):
+            with closing(left):
+                while spooled := left.consume(_SPOOLED, count=BATCH):
+                    self._spool.commit(Batch([Entry(_SPOOLED.stream, d.fields) for d in spooled]))
+                    left.commit(Batch(acknowledge=spooled))
 
     def __len__(self) -> int:
         return self._spool.backlog(_SPOOLED).depth
@@ -41,3 +43,13 @@ class Outbox:
 
     def close(self) -> None:
         self._spool.close()
+
+
+def spools(folder: Path) -> list[Path]:
+    return sorted(folder.glob("outbox-*.sqlite"))
+
+
+def _unheld(paths: Iterable[Path]) -> Iterator[EmbeddedBus]:
+    for path in paths:
+        with suppress(InUseError):
+            yield EmbeddedBus(path, [_SPOOLED])

@@ -89,7 +89,8 @@ class Bus(Protocol):
 
     def backlog(self, queue: Queue) -> Backlog: ...
 
-    def state(self, table: str) -> dict[str, bytes]: ...
+    def state(self, table: str, key: str | None = None) -> dict[str, bytes]:
+        """A whole table, or just the one key if it is there."""
 
     def lease(self, name: str, ttl_s: float = LEASE_S) -> Lease | None:
         """`None` while someone else holds it."""

@@ -10,6 +10,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -34,6 +35,9 @@ _LONG_IDLE_MS = 86_400_000  # older than any claim
 class RedisBus:
     def __init__(self, url: str, *, keep_s: float = KEEP_S) -> None:
         try:
+            parts = urlsplit(url)
+            if "@" in parts.path + parts.fragment + parts.query:
+                raise ValueError  # part of the password would be taken for the host, and shown
             # No retries here: they can write twice, and the callers know what is safe to repeat.
             self._redis: Any = redis.Redis.from_url(
                 url,
@@ -42,10 +46,12 @@ class RedisBus:
                 retry=Retry(NoBackoff(), 0),
                 protocol=2,
             )
-        except ValueError:
+            self._redis.connection_pool.make_connection()  # refuses unknown options
+        except (ValueError, TypeError):
             raise SettingsError(
                 "the Redis URL must look like redis://[:password@]host:6379/0, rediss://… or "
-                "unix://…, with any / ? or # in the password percent-encoded"
+                "unix://…, with only redis-py's options, and any @ / ? or # in the password "
+                "percent-encoded"
             ) from None
         self._keep_s = keep_s
         self._consumer = socket.gethostname()
@@ -112,10 +118,13 @@ class RedisBus:
             return Backlog(0, 0.0)
         return Backlog(depth, max(self._now_ms() - oldest_ms, 0) / 1000)
 
-    def state(self, table: str) -> dict[str, bytes]:
+    def state(self, table: str, key: str | None = None) -> dict[str, bytes]:
         with _errors():
+            if key is not None:
+                value = self._redis.hget(f"{PREFIX}state:{table}", key)
+                return {} if value is None else {key: value}
             pairs = self._redis.hscan_iter(f"{PREFIX}state:{table}", count=1000)
-            return {key.decode(): value for key, value in pairs}
+            return {name.decode(): value for name, value in pairs}
 
     def lease(self, name: str, ttl_s: float = LEASE_S) -> Lease | None:
         lock = Lock(self._redis, f"{PREFIX}lease:{name}", timeout=ttl_s, thread_local=False)

@@ -27,12 +27,7 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
 
     -- Paths point to analyses, many to one.
-    CREATE TABLE files (
-        source TEXT PRIMARY KEY,
-        run TEXT,  -- null until an analysis has finished
-        job TEXT NOT NULL,
-        failure TEXT
-    );
+    CREATE TABLE files (source TEXT PRIMARY KEY, run TEXT NOT NULL, job TEXT NOT NULL);
     CREATE INDEX files_by_run ON files (run);
 
     -- Analyses that no path points to any more. Their events are not served.

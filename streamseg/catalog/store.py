@@ -29,11 +29,6 @@ class StoredEvent(NamedTuple):
     pictures: list[StoredPicture]
 
 
-class FileStatus(NamedTuple):
-    job: str
-    failure: str | None
-
-
 class Catalog:
     """Safe to share between threads. Failures raise `CatalogError`."""
 
@@ -67,14 +62,8 @@ class Catalog:
                     new.append(event)
                 if keyframe:
                     self._add_picture(event, 0, (media.keyframe_path(event), keyframe))
-                if isinstance(event, FileIndexed):
-                    self._switch_file(event)
-                elif isinstance(event, FileFailed):
-                    db.execute(
-                        "INSERT INTO files VALUES (?, NULL, ?, ?) ON CONFLICT (source)"
-                        " DO UPDATE SET job = excluded.job, failure = excluded.failure",
-                        (event.source, event.job, event.cause),
-                    )
+                if isinstance(event, FileIndexed | FileFailed):
+                    self._finish_file(event)
         return new
 
     def add_crops(self, tracks: Iterable[tuple[TrackEnded, Sequence[EncodedCrop]]]) -> None:
@@ -114,12 +103,12 @@ class Catalog:
                 for seq, id_, text in rows
             ]
 
-    def file(self, source: str) -> FileStatus | None:
-        """How the latest job on a file ended."""
+    def indexed_job(self, source: str) -> str | None:
+        """The job that gave a file the results it has."""
         with self._errors(), self._reading:
-            query = "SELECT job, failure FROM files WHERE source = ?"
+            query = "SELECT job FROM files WHERE source = ?"
             row = self._reader.execute(query, (source,)).fetchone()
-        return FileStatus(*row) if row else None
+        return row[0] if row else None
 
     def _add_picture(
         self,
@@ -133,16 +122,22 @@ class Catalog:
             for path, content in filter(None, (picture, mask)):
                 media.write(self.media / path, content)
 
-    def _switch_file(self, event: FileIndexed) -> None:
-        values = {"source": event.source, "run": event.run, "job": event.job}
-        for statement in (
-            "INSERT OR IGNORE INTO replaced_runs SELECT run FROM files AS old"
-            " WHERE source = :source AND run IS NOT NULL"
-            " AND NOT EXISTS (SELECT 1 FROM files WHERE run = old.run AND source != :source)",
-            "DELETE FROM replaced_runs WHERE run = :run",
-            "REPLACE INTO files VALUES (:source, :run, :job, NULL)",
-        ):
-            self._writer.execute(statement, values)
+    def _finish_file(self, event: FileIndexed | FileFailed) -> None:
+        """Switch the path to its analysis, and retire its earlier and its unfinished ones."""
+        db, values = self._writer, {"source": event.source, "run": event.run, "job": event.job}
+        earlier = db.execute(
+            "SELECT run FROM files WHERE source = :source"
+            " UNION SELECT run FROM events WHERE source = :source",
+            values,
+        ).fetchall()
+        if isinstance(event, FileIndexed):
+            db.execute("REPLACE INTO files VALUES (:source, :run, :job)", values)
+        db.executemany(
+            "INSERT OR IGNORE INTO replaced_runs"
+            " SELECT :run WHERE NOT EXISTS (SELECT 1 FROM files WHERE run = :run)",
+            ({"run": run} for (run,) in earlier),
+        )
+        db.execute("DELETE FROM replaced_runs WHERE run = :run", values)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ import typer
 
 from streamseg.cli import analyze, demo, roles, shots
 from streamseg.cli.terminal import BAD_USAGE, FAILED, plain, set_up_logging
-from streamseg.errors import SettingsError, StreamsegError
+from streamseg.errors import SettingsError, StreamsegError, without_urls
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -51,7 +51,13 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     set_up_logging()
     try:
-        app(prog_name="streamseg")
+        sys.exit(app(prog_name="streamseg", standalone_mode=False))
+    except typer.TyperException as error:
+        # Typer's own report would quote a misplaced URL, password and all.
+        message = without_urls(error.format_message())
+        if message:
+            _fail(f"{message.rstrip('.')}; see --help", BAD_USAGE)
+        sys.exit(BAD_USAGE)  # there were no arguments, and the help has been printed
     except StreamsegError as error:
         _fail(str(error), BAD_USAGE if isinstance(error, SettingsError) else FAILED)
     except OSError as error:

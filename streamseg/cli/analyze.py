@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from streamseg.cli import options
-from streamseg.errors import SettingsError
+from streamseg.errors import SettingsError, StreamsegError
 
 
 def analyze(
@@ -67,6 +67,8 @@ def analyze(
 def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
     used = [path for path in inputs if path]
     for output in filter(None, outputs):
+        if not output.parent.is_dir():
+            raise StreamsegError(f"{output}: its folder does not exist")
         for other in used:
             both_exist = output.exists() and os.path.exists(other)  # noqa: PTH110 - it may be a URL
             if output.samefile(other) if both_exist else output.resolve() == other.resolve():

@@ -30,6 +30,8 @@ def host_roles(
 ) -> None:
     """`usual_port` replaces the settings' port, and gives way to any free one if it is taken."""
     interrupt = Interrupt()
+    if fps is not None and not sources:
+        raise SettingsError("--fps is for sources on the command line; others take video.fps")
     config = config.model_copy(update={"defaults": options.with_fps(config.defaults, fps)})
     config, paths = add_sources(config, sources)
     if exit_when_done and not (paths or config.folders):

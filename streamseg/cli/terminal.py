@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 
 FAILED, BAD_USAGE = 1, 2
@@ -26,7 +26,8 @@ def plain(text: str) -> str:
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         record.msg, record.args = plain(record.getMessage().strip()), None
-        print(self.format(record), file=sys.stderr)  # looked up now: a progress bar replaces it
+        with suppress(OSError):  # a closed pipe or a full log disk must not stop the work
+            print(self.format(record), file=sys.stderr)  # looked up now: a progress bar replaces it
 
 
 def set_up_logging() -> None:

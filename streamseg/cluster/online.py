@@ -15,7 +15,6 @@ _HEADER = np.dtype([("members", "<i8"), ("used", "<i8")])
 
 class Assignment(NamedTuple):
     cluster: str
-    created: bool
     forgotten: str | None
     """The cluster that made room for a new one."""
 
@@ -62,7 +61,7 @@ class OnlineClusters:
         row = self._nearest(point)
         if row is None:
             row = self._rows.get(new_id)
-        created, forgotten = row is None, None
+        forgotten = None
         if row is None:
             row, forgotten = self._found(new_id)
         self._clock += 1
@@ -70,7 +69,7 @@ class OnlineClusters:
         self._headers[row] = members, self._clock
         centre = self._centres[row]
         self._place(row, centre + (point - centre) / min(members, MEMORY))
-        return Assignment(self._ids[row], created, forgotten)
+        return Assignment(self._ids[row], forgotten)
 
     def save(self, cluster: str) -> bytes:
         row = self._rows[cluster]

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from streamseg.config.messages import explain
 from streamseg.config.model import Config
-from streamseg.errors import SettingsError
+from streamseg.errors import SettingsError, without_urls
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000
@@ -58,7 +58,7 @@ def load_config(
         cause = "it is nested too deeply"
     except SettingsError as error:
         cause = str(error)
-    raise SettingsError(f"{path}: {cause}")
+    raise SettingsError(f"{path}: {without_urls(cause)}")
 
 
 def _parse(path: Path) -> Any:
@@ -77,6 +77,8 @@ def _parse(path: Path) -> Any:
         if "\N{NO-BREAK SPACE}".encode() in content:
             hint += "; the file has no-break spaces, as text copied from a web page may"
         raise SettingsError(f"{line}{error.problem}{hint}") from None
+    except ValueError:
+        raise SettingsError("a value does not fit its !!tag") from None
     except yaml.YAMLError:
         raise SettingsError("it is not UTF-8 text") from None
 
@@ -99,7 +101,8 @@ def _expand(value: Any, key: str, environment: Mapping[str, str], budget: Iterat
         text = environment.get(found[1]) or found[2]
         if text is None and found[1] not in environment:
             raise SettingsError(f"{key}: the environment variable {found[1]} is not set")
-        in_login = "://" in value[: found.start()] and "@" in value[found.end() :]
-        return quote(text or "", safe=":") if in_login else text or ""
+        before, after = value[: found.start()], value[found.end() :]
+        is_credential = "://" in before and ("@" in after or re.search(r"\?.*=$", before))
+        return quote(text or "", safe=":") if is_credential else text or ""
 
     return _VARIABLE.sub(substitute, value)

@@ -1,10 +1,12 @@
 """Every part's settings, composed."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PlainValidator,
     SecretStr,
@@ -22,7 +24,16 @@ from streamseg.video.address import Address
 def _anchored(path: Path, info: ValidationInfo) -> Path:
     """A relative path starts at the settings file, wherever the command is run."""
     base: Path = info.context or Path()
-    return base / path.expanduser()
+    return base / os.path.expanduser(path)  # noqa: PTH111 - Path's raises for an unknown user
+
+
+def _not_blank(value: object) -> object:
+    if value == "":
+        raise ValueError("is empty")  # as a path, that would be the settings file's own folder
+    return value
+
+
+_Place = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_anchored)]
 
 
 def _address(value: object, info: ValidationInfo) -> Address:
@@ -44,11 +55,11 @@ class Camera(AnalysisSettings):
 
 
 class Folder(AnalysisSettings):
-    path: Annotated[Path, AfterValidator(_anchored)]
+    path: _Place
 
 
 class Config(Settings):
-    data: Annotated[Path, AfterValidator(_anchored)] = Path("streamseg-data")
+    data: _Place = Path("streamseg-data")
     redis: SecretStr | None = None
     host: str = Field(default="127.0.0.1", min_length=1)
     port: int = Field(default=8080, ge=0, le=65535)

@@ -1,11 +1,13 @@
 """The sources named on a command line, as settings."""
 
 import os
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 
 from streamseg.config.model import Camera, Config
 from streamseg.errors import VideoError
+from streamseg.events import make_id
 from streamseg.video.address import Address
 
 
@@ -15,14 +17,16 @@ def add_sources(config: Config, sources: Iterable[str]) -> tuple[Config, list[Pa
     for address in dict.fromkeys(map(Address.parse, sources)):
         if address.kind == "file":
             try:
-                Path(address.secret).stat()
+                mode = Path(address.secret).stat().st_mode
             except OSError as error:
                 raise VideoError(address.public, str(error.strerror).lower()) from None
+            if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+                raise VideoError(address.public, "is not a file or a folder")
             paths.append(Path(os.path.abspath(address.secret)))  # noqa: PTH100 - keeps a link's name
             continue
-        name = stem = address.public.rpartition("/")[2]
-        number = 1
-        while name in cameras:
-            name = f"{stem}-{(number := number + 1)}"
+        name = address.public.rpartition("/")[2]
+        if address.kind == "url":
+            # A recorder's channels share a host, and their paths may hold secrets.
+            name += "-" + make_id(address.secret.rpartition("@")[2])[:6]
         cameras[name] = Camera(url=address, **dict(config.defaults))
     return config.model_copy(update={"cameras": cameras}), paths

@@ -53,7 +53,8 @@ class Places:
                 yield from self._leave(name, offset_s)
         for name, line in self._settings.lines.items():
             across, along = _against(line, foot)
-            if abs(across) < MARGIN and name in self._sides:
+            can_go_further = min(foot) > 0 and max(foot) < 1
+            if abs(across) < MARGIN and can_go_further and name in self._sides:
                 continue
             last_across, last_along = self._sides.get(name, (across, along))
             self._sides[name] = across, along
@@ -70,7 +71,7 @@ class Places:
         since_s = self._inside_since_s.pop(name, offset_s)
         if name in self._entered:
             self._entered.remove(name)
-            yield Left(name, offset_s - since_s)
+            yield Left(name, max(offset_s - since_s, 0))
 
 
 @lru_cache(maxsize=4096)

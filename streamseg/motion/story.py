@@ -21,7 +21,7 @@ from streamseg.motion.crops import BestCrops
 from streamseg.motion.places import Crossed, Entered, Left, Places
 from streamseg.motion.report import Report, Sighting
 from streamseg.motion.settings import MotionSettings
-from streamseg.motion.track import Track
+from streamseg.motion.track import YOUNG_S, Track
 from streamseg.run import Moment, Run
 from streamseg.video.frame import Frame
 
@@ -39,8 +39,13 @@ SEEN_SHARE = 0.6
 STILL = 0.25
 """In its own sizes, how far a stationary object may sway. It moves on at twice that."""
 
-HISTORY = 250
-"""Sightings remembered: until the track is confirmed, and in case a shot boundary is."""
+GROWTH, GROWTH_S = 1.5, 2.0
+"""One that comes straight at the camera, or leaves it, goes nowhere either. It is an object once
+its size has changed by this factor, over at least this long."""
+
+HISTORY_S = 10.0
+"""How long sightings are remembered beyond `min_duration_s`: until the track is confirmed, and in
+case a shot boundary is."""
 
 SPOILT = 0.2
 """The worth of a crop in which the object is cut off or touches another."""
@@ -52,11 +57,12 @@ class Story:
         """Zero until the track is confirmed."""
         self.stationary = False
         self._run, self._settings, self._picture = run, settings, picture
-        self._untold: deque[tuple[Moment, Box]] = deque(maxlen=HISTORY)
-        self._told: deque[tuple[Moment, Box]] = deque(maxlen=HISTORY)
+        self._untold: deque[tuple[Moment, Box]] = deque()
+        self._told: deque[tuple[Moment, Box]] = deque()
         self._crops = BestCrops()
         self._places = Places(settings) if settings.zones or settings.lines else None
-        self._rest = -math.inf, -math.inf, 0.0  # x, y and since when
+        self._rest = -math.inf, -math.inf, 0.0, 0.0  # x, y, size and since when
+        self._first_size = 1.0, 1.0
         self._frames = 0
         self.first: Moment
         self.last: Moment
@@ -70,6 +76,12 @@ class Story:
             return
         box = _full_box(track, mask, self._picture)
         self._untold.append((frame.moment, box))
+        for history in (self._untold, self._told):
+            oldest_s = frame.offset_s - HISTORY_S - self._settings.min_duration_s
+            while len(history) > 1 and history[0][0].offset_s < oldest_s:
+                history.popleft()
+        if track.seen_s - track.born_s <= YOUNG_S:
+            self._first_size = track.width, track.height
         if not self.number and self._is_real(track, mask):
             track.confirmed, self.number = True, next(numbers)
             self.first, self._box = self.last, _ = self._untold[0]
@@ -102,10 +114,15 @@ class Story:
 
     def _is_real(self, track: Track, mask: Mask) -> bool:
         travelled = math.dist((track.x, track.y), track.origin)
+        age_s = track.seen_s - track.born_s
+        least, most = sorted(
+            (track.width / self._first_size[0], track.height / self._first_size[1])
+        )
+        has_loomed = age_s >= GROWTH_S and (least >= GROWTH or most <= 1 / GROWTH) and track.whole
         return (
-            track.seen_s - track.born_s >= self._settings.min_duration_s - 1e-6
+            age_s >= self._settings.min_duration_s - 1e-6
             and track.sightings >= SEEN_SHARE * self._frames
-            and travelled >= min(TRAVEL * track.size, MAX_TRAVEL * mask.shape[1])
+            and (has_loomed or travelled >= min(TRAVEL * track.size, MAX_TRAVEL * mask.shape[1]))
         )
 
     def _tell(self, at: Moment, box: Box, report: Report) -> None:
@@ -125,9 +142,10 @@ class Story:
             report.events += map(self._place_event, self._places.move(foot, at.offset_s))
 
     def _check_rest(self, track: Track, report: Report) -> None:
-        x, y, since_s = self._rest
-        if math.hypot(track.x - x, track.y - y) > STILL * track.size * (1 + self.stationary):
-            self._rest, self.stationary = (track.x, track.y, track.seen_s), False
+        x, y, size, since_s = self._rest
+        moved = math.hypot(track.x - x, track.y - y, track.size - size)
+        if moved > STILL * track.size * (1 + self.stationary):
+            self._rest, self.stationary = (track.x, track.y, track.size, track.seen_s), False
         elif not self.stationary and track.seen_s - since_s >= self._settings.stationary_s:
             self.stationary = True
             report.events.append(self._event(TrackStationary))

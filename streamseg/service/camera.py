@@ -2,7 +2,6 @@
 
 import logging
 import random
-import secrets
 import threading
 import time
 from datetime import UTC, datetime
@@ -72,21 +71,23 @@ class CameraWatcher:
             wait_s = min(2 * wait_s, LONGEST_WAIT_S)
 
     def _connect(self, lease: Lease) -> None:
-        run = Run(secrets.token_hex(10), self._name, lease.epoch)
+        run = Run.connection(self._name, lease.epoch)
         pipeline = Pipeline(
             run, self._camera, self._send, self._metrics, label=self._name, live=True
         )
         try:
-            cause = self._analyze(pipeline, lease)
+            try:
+                cause = self._analyze(pipeline, lease)
+            finally:
+                self._metrics.up.labels(self._name).set(0)
+                pipeline.flush()
         except VideoError as error:
             cause = error.cause
         except Exception as error:
             log.exception("%s: analysis failed", self._name)  # and must not end the other cameras
             cause = f"analysis failed: {type(error).__name__}"
-        self._metrics.up.labels(self._name).set(0)
-        pipeline.flush()
-        if not self._leases.holds(lease):
-            log.info("%s: its lease has lapsed", self._name)
+        if not self._leases.holds(lease.name):
+            log.info("%s: another worker has taken it", self._name)
         elif self._online is not False:
             self._online = False
             log.log(
@@ -123,4 +124,4 @@ class CameraWatcher:
         return "the stream ended"
 
     def _must_stop(self, lease: Lease) -> bool:
-        return not self._leases.holds(lease) or self._stopping.is_set()
+        return not self._leases.holds(lease.name) or self._stopping.is_set()

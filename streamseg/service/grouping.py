@@ -72,7 +72,7 @@ class _Memory:
         """The track's cluster. What changes here is added to `batch`."""
         if track in self._tracks:
             return self._tracks[track]
-        cluster, _, forgotten = self.clusters.assign(description, _founded_by(track))
+        cluster, forgotten = self.clusters.assign(description, _founded_by(track))
         if forgotten:
             batch.state[CLUSTERS, forgotten] = None
         batch.state[CLUSTERS, cluster] = self.clusters.save(cluster)

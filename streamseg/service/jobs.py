@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from streamseg.bus.entries import Job, event_entry, read_all, read_job
+from streamseg.bus.entries import event_entry, read_all, read_job
+from streamseg.bus.jobs import Job, record, statuses
 from streamseg.bus.protocol import JOBS_TO_RUN, LEASE_S, Batch, Bus, Delivery, Entry
 from streamseg.config import Config
 from streamseg.errors import BusError, VideoError
@@ -17,7 +18,6 @@ from streamseg.run import Moment, Run
 from streamseg.service.crew import POLL_S, RETRY_S
 from streamseg.service.metrics import StreamMetrics
 from streamseg.service.publishing import Pipeline
-from streamseg.service.scanner import OPEN_JOBS
 from streamseg.video.reader import VideoReader
 
 LOOSE_FILES = "files"
@@ -60,12 +60,28 @@ class JobRunner:
     def _run(self, delivery: Delivery) -> None:
         jobs, dead = read_all([delivery], read_job)
         self._metrics.dead_letters.inc(len(dead))
-        outcomes = [self._outcome(job) for job in jobs]
-        closed = {(OPEN_JOBS, job.id): None for job in jobs}
-        self._commit(Batch([*dead, *map(event_entry, outcomes)], [delivery], {**closed}))
-        self._metrics.published.count(outcomes)
+        batch = Batch(dead, [delivery])
+        outcome = None
+        for job in filter(self._is_latest, jobs):
+            outcome = self._outcome(job)
+            if not self._is_latest(job):
+                outcome = None
+            elif outcome is None:
+                batch.state = record(job, None)
+            else:
+                batch.state = record(
+                    job, "indexed" if isinstance(outcome, FileIndexed) else "failed"
+                )
+                batch.publish.append(event_entry(outcome))
+        self._commit(batch)
+        self._metrics.published.count([outcome] if outcome else [])
 
-    def _outcome(self, job: Job) -> FileIndexed | FileFailed:
+    def _is_latest(self, job: Job) -> bool:
+        status = statuses(self._bus, job.source).get(job.source)
+        return status is None or status.job == job.id
+
+    def _outcome(self, job: Job) -> FileIndexed | FileFailed | None:
+        """`None` for a file that has changed since it was scanned."""
         try:
             return self._analyze(job)
         except VideoError as error:
@@ -81,9 +97,10 @@ class JobRunner:
         run = Run(job.id, job.source)
         return run.event(FileFailed, Moment(0, 0.0, None), cause, job=job.id, cause=cause)
 
-    def _analyze(self, job: Job) -> FileIndexed:
-        path = self._locate(job)
-        settings = self._config.for_folder(job.folder)
+    def _analyze(self, job: Job) -> FileIndexed | None:
+        path, settings = self._locate(job), job.settings
+        if path.stat().st_size != job.size:
+            return None
         with VideoReader(path, settings.video) as reader:
             self.progress = job.source, None
             run = Run(make_id(self._content_hash(path), settings.fingerprint()), job.source)
@@ -94,6 +111,8 @@ class JobRunner:
                 pipeline.process(frame)
                 self.progress = job.source, reader.duration_s and frame.offset_s / reader.duration_s
             pipeline.flush()
+        if path.stat().st_size != job.size:
+            return None
         frames = pipeline.at.frame + 1
         if reader.damage:
             log.warning("%s: %s", job.source, reader.damage)

@@ -17,23 +17,33 @@ class Leases:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._held: dict[str, Lease] = {}
+        self._awaited: set[str] = set()
 
     def get(self, name: str) -> Lease | None:
         """The lease that this process has, or can take now. `None` if another has it."""
         if lease := self._held.get(name) or self._bus.lease(name):
             self._held[name] = lease
+            if name in self._awaited:
+                self._awaited.remove(name)
+                log.info("%s: taking over", name)
+        elif name not in self._awaited:
+            self._awaited.add(name)
+            log.info("%s: another process holds it; standing by", name)
         return lease
 
-    def holds(self, lease: Lease) -> bool:
+    def holds(self, name: str) -> bool:
         """Asks nobody: while the bus is away no other worker can take a lease either."""
-        return self._held.get(lease.name) is lease
+        return name in self._held
 
     def renew_all(self) -> None:
         for lease in list(self._held.values()):
             try:
                 lease.renew()
             except LeaseLostError:
-                del self._held[lease.name]
+                if again := self._bus.lease(lease.name):  # it only lapsed while the bus was away
+                    self._held[lease.name] = again
+                else:
+                    del self._held[lease.name]
 
     def release_all(self) -> None:
         """Raises `BusError` at the first that fails; the rest lapse by themselves."""
@@ -56,17 +66,12 @@ class Sole:
     ) -> None:
         self._name, self._worker, self._leases, self._stopping = name, worker, leases, stopping
         self._lease: Lease | None = None
-        self._standing_by = False
 
     def step(self) -> None:
         lease = self._leases.get(self._name)
         if lease is not self._lease:
             self._lease = lease
             self._worker.forget()
-        if self._standing_by != (lease is None):
-            self._standing_by = lease is None
-            news = "taking over" if lease else "another process holds it; standing by"
-            log.info("%s: %s", self._name, news)
         if lease is None:
             self._stopping.wait(RETRY_S)
             return

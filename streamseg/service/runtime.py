@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
 from streamseg.bus.embedded import EmbeddedBus
-from streamseg.bus.outbox import Outbox
+from streamseg.bus.outbox import Outbox, spools
 from streamseg.bus.protocol import JOBS_TO_RUN, QUEUES, Batch, Bus, Entry, Queue
 from streamseg.bus.redis import RedisBus
 from streamseg.catalog.store import Catalog
@@ -106,7 +106,10 @@ class Service:
         return dict(filter(None, (runner.progress for runner in self._runners)))
 
     def files_done(self) -> bool:
-        return self._scanner.scanned and self._are_empty([JOBS_TO_RUN])
+        if not self._are_empty([JOBS_TO_RUN]):
+            return False
+        self._scanner.hurry()  # only a scan can tell finished jobs from lost ones
+        return self._scanner.done
 
     def is_drained(self) -> bool:
         """Whether all that was published here has gone as far as this process can take it."""
@@ -115,9 +118,7 @@ class Service:
         return self._are_empty(QUEUES[1:] if set(self._roles) == set(ALL_ROLES) else [])
 
     def files_failed(self) -> bool:
-        assert self.catalog
-        statuses = map(self.catalog.file, self._scanner.seen)
-        return self._scanner.unreadable or any(status and status.failure for status in statuses)
+        return self._scanner.failed
 
     def _are_empty(self, queues: Sequence[Queue]) -> bool:
         try:
@@ -135,7 +136,7 @@ class Service:
         config, metrics = self._config, StreamMetrics(self.metrics)
         cameras = {name: camera for name, camera in config.cameras.items() if camera.enabled}
         send: Send = self._publish
-        if cameras and config.redis:
+        if (cameras and config.redis) or spools(config.data):
             outbox = self._outbox = self._resources.enter_context(closing(Outbox(config.data)))
             metrics.outbox.set_function(lambda: len(outbox))
             self._consumers.add("outbox", lambda: outbox.forward(self._bus, POLL_S))

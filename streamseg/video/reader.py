@@ -164,7 +164,10 @@ class VideoReader:
 
     def _stated_duration_s(self) -> float | None:
         if self._stream.duration and self._stream.time_base:
-            return self._stream.duration * float(self._stream.time_base)
+            ticks = self._stream.duration
+            if self._container.format.name == "avi":  # FFmpeg scales a cut one's duration down
+                ticks = max(ticks, self._stream.frames)
+            return ticks * float(self._stream.time_base)
         # Matroska states only where its longest stream ends, and tags each with its own end.
         tag = re.fullmatch(r"(\d+):(\d+):(\d+)\.?\d*", self._stream.metadata.get("DURATION", ""))
         end_s = (self._container.duration or 0) / av.time_base

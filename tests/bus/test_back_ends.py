@@ -44,10 +44,11 @@ def test_an_outbox_outlasts_its_worker_and_a_redis_that_comes_back_empty(tmp_pat
     assert bus.consume(EVENTS_TO_STORE, count=1) == []
     redis_server.kill()
     with closing(Outbox(tmp_path)) as outbox, closing(Outbox(tmp_path)) as neighbour:
-        outbox.put(ENTRIES)
+        outbox.put(ENTRIES[:3])
+        neighbour.put(ENTRIES[3:])
         with pytest.raises(BusError):
             outbox.forward(bus, 0)
-        assert (len(outbox), len(neighbour)) == (5, 0)
+        assert (len(outbox), len(neighbour)) == (3, 2)
 
     redis_server.start()
     with closing(Outbox(tmp_path)) as outbox:

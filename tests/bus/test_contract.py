@@ -53,7 +53,8 @@ def test_what_was_not_acknowledged_survives_a_restart(connect):
         bus.commit(Batch(acknowledge=bus.consume(QUEUE, count=2)[:1]))
     with closing(connect()) as bus:
         assert numbers(bus.consume(QUEUE, count=9)) == [2]
-        assert bus.state("table") == {"key": b"value"}
+        assert bus.state("table") == bus.state("table", "key") == {"key": b"value"}
+        assert bus.state("table", "other") == {}
         bus.commit(Batch(state={("table", "key"): None}))
         assert bus.state("table") == {}
 

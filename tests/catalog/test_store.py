@@ -97,3 +97,9 @@ def test_a_migration_that_fails_is_undone(tmp_path, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "catalog.sqlite")) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (version,)
         assert db.execute("SELECT count(*) FROM events").fetchone() == (0,)
+
+
+def test_an_unfinished_analysis_is_retired_by_a_finished_one(catalog):
+    add(catalog, motion_event(0, "a.mp4", "interrupted"), motion_event(0, "b.mp4", "running"))
+    index(catalog, "a.mp4", "finished")
+    assert runs(catalog) == ["running", "finished"]

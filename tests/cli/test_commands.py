@@ -83,6 +83,12 @@ def test_fps_sets_the_times(film_video):
         ("run v.mp4 --redis unix:///nonexistent/redis.sock", 1, "Redis: "),
         ("run v.mp4 --redis localhost", 2, "redis://"),
         ("run --exit-when-done", 2, "needs a file or a folder"),
+        ("analyze v.mp4 rtsp://u:hunter@cam/x", 2, "extra argument"),
+        ("rtsp://u:hunter@cam/x", 2, "No such command"),
+        ("serve --redis redis://:p@hunter#1@127.0.0.1:1/0", 2, "percent-encoded"),
+        ("serve --redis redis://127.0.0.1:1/0?nonsense=5", 2, "options"),
+        ("run /dev/null", 1, "not a file or a folder"),
+        ("run --fps 5", 2, "video.fps"),
         ("run --data v.mp4", 1, "v.mp4"),
         ("analyze v.mp4 --config s.yaml", 2, "s.yaml: prot: unknown key; did you mean port?"),
         ("analyze v.mp4 --config gone.yaml", 2, "gone.yaml: No such file"),
@@ -90,8 +96,8 @@ def test_fps_sets_the_times(film_video):
         ("analyze v.mp4 --fps 0", 2, "--fps: must be greater"),
         ("shots v.mp4 --distance egde", 2, "did you mean edge?"),
         ("analyze v.mp4 --annotate ./v.mp4", 2, "overwrite"),
-        ("analyze v.mp4 --tracks no/t.txt", 1, "no/t.txt: no such file"),
-        ("analyze v.mp4 --annotate no/a.mp4", 1, "no/a.mp4: cannot be written"),
+        ("analyze v.mp4 --tracks no/t.txt", 1, "no/t.txt: its folder does not exist"),
+        ("analyze v.mp4 --annotate a.nonsense", 1, "a.nonsense: cannot be written"),
         ("analyze v.mp4 --masks m.nonsense", 1, "masks need .mkv"),
     ],
 )
@@ -102,6 +108,7 @@ def test_a_mistake_gets_one_line_and_loses_nothing(tmp_path, visits_video, argum
     result = streamseg(*arguments.split(), cwd=tmp_path)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (code, "", 1)
     assert words in result.stderr
+    assert "hunter" not in result.stderr
     assert (tmp_path / "v.mp4").read_bytes() == visits_video.read_bytes()
 
 
@@ -144,3 +151,13 @@ def test_help_loads_no_heavy_library():
 
 def test_every_public_name_resolves():
     assert all(getattr(library, name) for name in library.__all__)
+
+
+def test_two_files_of_one_name_share_no_ids(tmp_path, monkeypatch, visits_video):
+    monkeypatch.chdir(tmp_path)
+    ids = []
+    for seconds in ("8", "9"):
+        ffmpeg("-i", visits_video, "-t", seconds, "-c", "copy", "clip.mp4")
+        ids.append({event.id for event in library.analyze("clip.mp4")})
+    assert ids[0]
+    assert not ids[0] & ids[1]

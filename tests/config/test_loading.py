@@ -34,11 +34,11 @@ cameras:
 
 
 def test_a_secret_arrives_whole_and_is_never_printed(load):
-    text = "redis: redis://:${PW}@r/0\ncameras: {a: {url: 'rtsp://u:${PW}@a/${P:-x}'}}"
+    text = "redis: redis://:${PW}@r/0\ncameras: {a: {url: 'rtsp://u:${PW}@a/${P:-x}?pw=${PW}'}}"
     config = load(text, PW="hunter%41/@#: y")
     for url in (config.cameras["a"].url.secret, config.redis.get_secret_value()):
         assert unquote(urlsplit(url).password) == "hunter%41/@#: y"
-    assert config.cameras["a"].url.secret.endswith("@a/x")
+    assert config.cameras["a"].url.secret.endswith("@a/x?pw=hunter%2541%2F%40%23:%20y")
     assert "hunter" not in repr(config)
 
 
@@ -98,6 +98,11 @@ def test_an_empty_file_means_the_defaults(load):
         ("cameras:\n\ta: rtsp://u:hunter@a", "line 2: .* not tabs"),
         ("redis: redis://:hunter@r: x", "line 1: "),
         ("port:\xa080\nhost: x", "no-break spaces"),
+        ("cameras: {a: {url:rtsp://u:hunter@a}}", "unknown key"),
+        ("cameras: {a: {url: rtsp://u:x,hunter@a}}", "unknown key"),
+        ("cameras: {'rtsp://u:hunter@a': {url: x}}", "expected a name"),
+        ("folders: {a: {path: '${NOPE:-}'}}", "folders.a.path: is empty"),
+        ("port: !!int x", "tag"),
         ("just words", "expected lines"),
         ("a: &a [*a]", "nested too deeply"),
         ("#" * 1_000_001, "larger than"),
@@ -137,4 +142,6 @@ def test_the_reference_names_every_setting_with_its_default():
 def test_cameras_on_a_command_line_are_named_after_their_host(tmp_path):
     sources = ["rtsp://u:p@nvr/1", "rtsp://u:p@nvr/2", "/dev/video0", str(tmp_path)]
     config, paths = add_sources(Config(), sources)
-    assert (list(config.cameras), paths) == (["nvr", "nvr-2", "video0"], [tmp_path])
+    assert ([name[:4] for name in config.cameras], paths) == (["nvr-", "nvr-", "vide"], [tmp_path])
+    alone, _ = add_sources(Config(), ["rtsp://u:changed@nvr/2"])
+    assert list(alone.cameras) == list(config.cameras)[1:2]

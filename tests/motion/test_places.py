@@ -50,3 +50,21 @@ def test_every_entry_is_followed_by_one_exit(points, dwell_s):
     found = changes(points, zones={"band": {"polygon": BAND, "dwell_s": dwell_s}})
     assert [isinstance(change, Entered) for change in found] == [True, False] * (len(found) // 2)
     assert all(left.dwell_s >= dwell_s for left in found[1::2])
+
+
+def test_a_line_along_the_bottom_of_the_picture_is_crossed():
+    sill = {"start": [0, 0.995], "end": [1, 0.995]}
+    assert changes([(0.5, 0.9), (0.5, 1)], lines={"sill": sill}) == [
+        Crossed("sill", rightward=True)
+    ]
+
+
+def test_a_crossing_long_before_a_track_is_confirmed_is_reported():
+    scene = Scene(
+        "yard", size=(320, 180), fps=25, duration_s=22, actors=(crossing("red-coat", 1, 20, 0.7),)
+    )
+    lines = {"gate": {"start": [0.1, 0], "end": [0.1, 1]}}
+    assert (
+        len(events_of(analyze_scene(scene, motion={"min_duration_s": 15, "lines": lines}), "line."))
+        == 1
+    )

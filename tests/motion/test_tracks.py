@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -109,3 +110,24 @@ def test_crops_are_few_whole_and_masked():
         assert np.abs(crop.image.astype(int) - truth.image[area]).max() <= 3
         assert np.count_nonzero(truth.mask[area]) > 0.98 * np.count_nonzero(truth.mask)
         assert np.mean(crop.mask == truth.mask[area]) > 0.75
+
+
+def test_someone_who_walks_straight_at_the_camera_is_a_moving_track():
+    def images():
+        for frame in Scene("yard", duration_s=9).frames():
+            if frame.index >= 10:
+                half = round(15 * 1.02 ** (frame.index - 10))
+                cv2.ellipse(frame.image, (320, 180), (half // 3, half), 0, 0, 360, (20, 20, 90), -1)
+            yield frame.image
+
+    assert [e.type for e in events_of(analyze_images(images()), "track.")] == [
+        "track.started",
+        "track.ended",
+    ]
+
+
+@pytest.mark.parametrize("colour", [(20, 30, 230), (230, 60, 20), (40, 150, 30), (20, 20, 20)])
+def test_a_plain_object_of_any_colour_is_found_on_grey(colour):
+    ground = np.random.default_rng(0).integers(100, 120, (180, 320, 1), np.uint8).repeat(3, axis=2)
+    images = (cv2.rectangle(ground.copy(), (5 * n - 70, 70, 20, 50), colour, -1) for n in range(85))
+    assert len(events_of(analyze_images(images), "track.started")) == 1

@@ -2,9 +2,13 @@ import signal
 import time
 from contextlib import closing
 
+from streamseg import Analyzer
 from streamseg.catalog.store import Catalog
+from streamseg.config import Config
 from streamseg.demo.encode import write_video
 from streamseg.demo.scene import Scene, crossing
+from streamseg.service.runtime import ALL_ROLES, Service
+from streamseg.service.warmup import warm_up
 from tests.support.processes import Running
 from tests.support.servers import eventually
 
@@ -87,3 +91,16 @@ def test_a_camera_is_analysed_while_redis_is_away(tmp_path, redis_server, visits
         (first, *_) = eventually(lambda: service.events("track.clustered"))
         assert first["track"] == service.events("track.started")[0]["track"]
         eventually(lambda: service.get("/readyz").status_code == 200)
+
+
+def test_an_analysis_that_fails_takes_only_its_camera_offline(tmp_path, monkeypatch, visits_video):
+    def fail(*_):
+        raise ZeroDivisionError
+
+    warm_up()
+    monkeypatch.setattr(Analyzer, "process", fail)
+    monkeypatch.setattr(Analyzer, "flush", fail)
+    config = Config(data=tmp_path, cameras={"street": {"url": str(visits_video)}})
+    with Service(config, ALL_ROLES) as service:
+        (offline, *_) = eventually(lambda: service.catalog.events(type="source.offline", limit=9))
+        assert (service.healthy, "analysis failed" in offline.fields["cause"]) == (True, True)

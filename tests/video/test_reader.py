@@ -105,13 +105,13 @@ def test_awkward_names(tmp_path, monkeypatch, visits_video, name):
 @pytest.mark.parametrize("container", ["mkv", "mp4", "avi"])
 def test_a_truncated_file_gives_what_it_has_and_says_so(tmp_path, visits_video, container):
     path = tmp_path / f"cut.{container}"
-    ffmpeg("-i", visits_video, "-c:v", "mpeg4", "-movflags", "faststart", path)
+    ffmpeg("-i", visits_video, "-c:v", "mpeg4", "-q:v", "2", "-movflags", "faststart", path)
     with VideoReader(path) as reader:
         assert (len(list(reader)), reader.damage) == (170, None)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with VideoReader(path) as reader:
         assert 20 < len(list(reader)) < 120
-        assert "breaks off" in reader.damage
+        assert reader.damage.endswith("of 17.0 s")
 
 
 def test_what_is_not_a_video_is_named_with_the_cause(tmp_path, visits_video):
