@@ -66,6 +66,13 @@ def ramp_end(blank: Sample, samples: Sequence[Sample]) -> int:
     return len(samples) - 1
 
 
+def _shows(sample: Sample, blank: Sample) -> bool:
+    return (
+        sample.contrast >= _VISIBLE_CONTRAST
+        or mean_change(sample.thumbnail, blank.thumbnail) >= _PLAIN_PICTURE_LEVELS
+    )
+
+
 def _returns(before: Sample, shown: Sequence[Sample]) -> bool:
     """Whether the picture from before a gap is soon there again."""
     soon = [s for s in shown if s.offset_s - before.offset_s < _INTERRUPTION_S]
@@ -87,14 +94,16 @@ class Gap:
         self._criterion = criterion
         self._first_blank = self._last_blank = self._latest = blank
         self._first_frame = blank.index
-        self._cut_to = True
+        self._cut_to = self._cut_from = True
         self.before: Sample | None = None
         """The last picture before the fade out."""
         self.returned: Sample | None = None
         """The first visible picture after the blank ones, where the next shot starts."""
         if shown and not shown[-1].blank:
             steps_back = ramp_end(blank, shown[::-1])
-            self.before = shown[-1 - steps_back]
+            before = shown[-1 - steps_back]
+            # A night camera's picture drifts in and out of blank with no scene being lost.
+            self.before = before if _shows(before, blank) else None
             if steps_back:
                 self._first_frame, self._cut_to = shown[-steps_back].index, False
 
@@ -103,8 +112,9 @@ class Gap:
         previous, self._latest = self._latest, sample
         if sample.blank and sample.step < _JUMP_LEVELS:
             self._last_blank = sample
-        elif sample.contrast >= _VISIBLE_CONTRAST or sample.step >= _PLAIN_PICTURE_LEVELS:
+        elif _shows(sample, previous):
             self.returned = sample
+            self._cut_from = previous.blank
             self._last_blank = previous if previous.blank else self._last_blank
         return self.returned is None
 
@@ -124,7 +134,8 @@ class Gap:
         if self.before is None:
             # A video's opening fade is no boundary, nor is a fade in from a blank shot.
             lasted = start.offset_s - self._first_blank.offset_s >= _OWN_SHOT_S
-            return self._cut(self._last_blank, start) if lasted and not steps else [], after
+            abrupt = self._cut_from and not steps
+            return self._cut(self._last_blank, start) if abrupt and lasted else [], after
         if _returns(self.before, shown) or not self._criterion.separates(self.before, after):
             return [], after
         last_frame = max(after.index - 1, start.index)

@@ -72,16 +72,18 @@ class KeyframePool:
         """The keyframe of the shot that ends here, from the `clear` frames if any was kept."""
         own = [s for s in self._stretches if s.index < end_frame]
         del self._stretches[: len(own)]
-        choices = [s for s in own if s.index in clear] or own
-        if not choices:
+        if not own:
             return None
+        # Failing a clear one, the sharpest is the least faded or blended.
+        choices = [s for s in own if s.index in clear] or [max(own, key=lambda s: s.sharpness)]
         typical = _mean(choices)
         best = min(choices, key=lambda s: s.unfitness(typical))
         return best.index, best.planes
 
     def skip_to(self, frame: int) -> None:
-        """Drop the pictures inside a transition, unless there is nothing after it yet."""
-        self._stretches = [s for s in self._stretches if s.index >= frame] or self._stretches
+        """Drop the pictures inside a transition, but for the last: it may stand for later ones."""
+        inside = sum(s.index < frame for s in self._stretches)
+        del self._stretches[: max(inside - 1, 0)]
 
     def _merge(self, now_s: float) -> None:
         def cost(a: _Stretch, b: _Stretch) -> float:
