@@ -15,9 +15,9 @@ from typing import get_args
 import cv2
 
 from benchmarks.splice import Film, load_take, splice
+from streamseg.events import Shot, TransitionKind
 from streamseg.shots.detector import ShotDetector
 from streamseg.shots.settings import Distance, ShotSettings
-from streamseg.shots.shot import Shot, TransitionKind
 from streamseg.video.frame import Frame
 from streamseg.video.reader import VideoReader
 

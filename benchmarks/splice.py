@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from streamseg.shots.shot import Transition
+from streamseg.events import Transition
 from streamseg.video.frame import Frame
 from streamseg.video.picture import Picture
 from streamseg.video.reader import VideoReader
@@ -72,7 +72,7 @@ def splice(takes: Sequence[np.ndarray], seed: int) -> Film:
             _disturb(rng, shot[lead : lead + body], fps, takes)
         if frames:
             first = len(frames) - lead
-            transitions.append(Transition(str(kind), first, first + max(lead - 1, 0), 1.0))
+            transitions.append(Transition.of(str(kind), first, first + max(lead - 1, 0), 1.0))
             if lead:
                 frames[first:] = _JOINS[kind](rng, np.stack(frames[first:]), shot[:lead])
         frames.extend(shot[lead:])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TypeAlias
 
@@ -122,10 +122,10 @@ class Analyzer:
         shot = ended.shot
         time = now.time and now.time + timedelta(seconds=shot.end_s - now.offset_s)
         at = Moment(shot.end_frame, shot.end_s, time)
-        event = self.run.event(ShotEnded, at, **asdict(shot))
+        event = self.run.event(ShotEnded, at, **dict(shot))
         step.events.append(event)
         step.keyframes[event.id] = planes_to_bgr(ended.key_planes, now.picture.matrix)
         if ended.boundary:
             step.events.append(self.run.event(ShotBoundary, at, transition=ended.boundary))
             if self._motion:
-                self._motion.objects.end_before(shot.end_s, step)
+                self._motion.objects.end_before(shot.end_s - 1e-6, step)  # end_s is rounded

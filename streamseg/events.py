@@ -106,21 +106,34 @@ class LineCrossed(TrackEvent):
     """The side reached, looking from the line's first point to its second."""
 
 
+TransitionKind: TypeAlias = Literal["cut", "dissolve", "fade", "wipe"]
+
+
 class Transition(Record):
-    kind: Literal["cut", "dissolve", "fade", "wipe"]
+    """How one shot gives way to the next. For a cut, both frames are the new shot's first."""
+
+    kind: TransitionKind
     first_frame: int
     last_frame: int
+    """Inclusive."""
     confidence: Annotated[float, AfterValidator(lambda share: round(share, 3))]
+
+    @classmethod
+    def of(cls, kind: TransitionKind, first: int, last: int, confidence: float) -> "Transition":
+        return cls(kind=kind, first_frame=first, last_frame=last, confidence=confidence)
 
 
 class Shot(Record):
+    """Shots tile the video: each starts at the frame and time where the one before ends."""
+
     start_frame: int
     end_frame: int
+    """Exclusive."""
     start_s: Seconds
     end_s: Seconds
     key_frame: int
     transition: Transition | None
-    """The one that leads into the shot."""
+    """The one that leads into the shot; null for the first, and after a forced close."""
 
 
 class ShotBoundary(Event):

@@ -6,8 +6,9 @@ from streamseg.motion import template
 from streamseg.motion.blobs import Blob
 from streamseg.motion.track import Track
 
-NEAR = 0.1
-"""Proximity: the widest gap within an object, as a share of its longer side."""
+NEAR, NEAR_ALIKE = 0.1, 0.3
+"""Proximity: the widest gap within an object, as a share of its size; and the same between parts
+that move and look alike."""
 
 PARTED = 0.5
 """Two tracks with this much of their size between them are known to be two objects."""
@@ -36,7 +37,7 @@ def join_near(blobs: list[Blob]) -> list[Blob]:
     objects: list[Blob] = []
     for blob in blobs:
         for index, body in enumerate(objects):
-            if _could_be_one(body, blob):
+            if _could_be_one(body, blob, NEAR):
                 objects[index] = body.joined(blob)
                 break
         else:
@@ -49,8 +50,8 @@ def is_fragment(piece: Blob, body: Blob, track: Track) -> bool:
     whole = body.joined(piece)
     slack = (GROWTH - 1) * track.size
     return (
-        whole.width <= max(track.width + slack, body.width)
-        and whole.height <= max(track.height + slack, body.height)
+        whole.width <= max(track.outline[0] + slack, body.width, piece.width)
+        and whole.height <= max(track.outline[1] + slack, body.height)
         and piece.gaps(body)[0] <= NEAR * max(track.width, track.height)
         and not piece.stands_beside(body)
     )
@@ -69,15 +70,12 @@ def have_parted(first: Track, second: Track) -> bool:
 
 def is_part(part: Track, body: Track) -> bool:
     """Whether a track that has never left another's side is a part of it, though not touching."""
+    if not _share_fate(part, body):
+        return False
+    if template.colour_difference(part.template, body.template) < SAME_COLOUR:
+        return _could_be_one(body.box, part.box, NEAR_ALIKE)
     smaller, larger = sorted((part.area, body.area))
-    return (
-        _could_be_one(body.box, part.box)
-        and _share_fate(part, body)
-        and (
-            smaller < MINOR * larger
-            or template.colour_difference(part.template, body.template) < SAME_COLOUR
-        )
-    )
+    return smaller < MINOR * larger and _could_be_one(body.box, part.box, NEAR)
 
 
 def surplus(tracks: list[Track], blob: Blob) -> list[Track]:
@@ -95,8 +93,8 @@ def surplus(tracks: list[Track], blob: Blob) -> list[Track]:
     return parts
 
 
-def _could_be_one(body: Blob, piece: Blob) -> bool:
-    if max(piece.gaps(body)) > NEAR * max(body.height, math.sqrt(body.area)):
+def _could_be_one(body: Blob, piece: Blob, near: float) -> bool:
+    if max(piece.gaps(body)) > near * max(body.height, math.sqrt(body.area)):
         return False
     whole = body.joined(piece)
     return whole.area > SOLID * whole.width * whole.height and not piece.stands_beside(body)

@@ -33,6 +33,8 @@ class Track:
     def __init__(self, blob: Blob, offset_s: float) -> None:
         self.x, self.y = blob.centre
         self.width, self.height = float(blob.width), float(blob.height)
+        self.outline = self.width, self.height
+        """Its size when it was last in one piece."""
         self.area = blob.area
         self.vx = self.vy = 0.0
         self.origin = self.x, self.y
@@ -72,6 +74,7 @@ class Track:
         whole = self.box.joined(part.box)
         self.x, self.y = whole.centre
         self.width, self.height, self.area = whole.width, whole.height, whole.area
+        self.outline = self.width, self.height
 
     def see_alone(self, blob: Blob, offset_s: float, picture: Size) -> None:
         step_s = offset_s - self.seen_s
@@ -81,7 +84,9 @@ class Track:
         x, width, fits_across = _fit(self.x, self.width, blob.left, blob.right, slack, step_s)
         y, height, fits_down = _fit(self.y, self.height, blob.top, blob.bottom, slack, step_s)
         if blob.pieces > 1:  # pieces that drift apart must not take the box with them
-            width, height = min(width, self.width), min(height, self.height)
+            width, height = min(width, self.outline[0]), min(height, self.outline[1])
+        else:
+            self.outline = width, height
         self.width, self.height = width, height
         self.area += (blob.area - self.area) * (1 if follow else rate(step_s, DOUBTED_SIZE_S))
         self.alone, self.whole = True, fits_across and fits_down and not at_edge
@@ -96,7 +101,7 @@ class Track:
 
     def _move(self, x: float, y: float, offset_s: float, trust: float) -> None:
         step_s = offset_s - self.seen_s
-        gain = trust * max(rate(step_s, VELOCITY_S), 1 / self.sightings) / step_s
+        gain = trust * max(rate(step_s, VELOCITY_S), self.alone / self.sightings) / step_s
         self.vx += (x - self.x) * gain
         self.vy += (y - self.y) * gain
         self.x, self.y, self.seen_s = x, y, offset_s

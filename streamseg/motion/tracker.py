@@ -38,6 +38,9 @@ SAME_LOOK = 0.3
 MAX_SPEED = 8.0
 """In sizes a second: how far to look for an object whose velocity is not yet known."""
 
+_Group = tuple[list[Track], Blob]
+"""A blob and the tracks in it."""
+
 
 class Tracker:
     def __init__(self, min_area: float) -> None:
@@ -54,9 +57,7 @@ class Tracker:
             track.predict(step_s)
         groups, spare = self._group(blobs)
         objects = [blob for blob in gestalt.join_near(spare) if blob.area >= self._min_area]
-        placed = {track for tracks, _ in groups for track in tracks}
-        groups += self._recover([t for t in self.tracks if t not in placed], objects, mask, planes)
-        ended: set[Track] = set()
+        ended = self._recover(groups, objects, mask, planes)
         for tracks, blob in groups:
             if len(tracks) > 1:
                 tracks.sort(key=lambda track: (not track.confirmed, track.born_s))
@@ -75,7 +76,7 @@ class Tracker:
             self._start(blob, mask, planes)
         return gone
 
-    def _group(self, blobs: list[Blob]) -> tuple[list[tuple[list[Track], Blob]], list[Blob]]:
+    def _group(self, blobs: list[Blob]) -> tuple[list[_Group], list[Blob]]:
         """Each blob, with its fragments, beside the tracks in it; and the blobs left over."""
         if not (blobs and self.tracks):
             return [], blobs
@@ -94,11 +95,13 @@ class Tracker:
             if b in whole:
                 continue
             piece, track = blobs[b], self.tracks[t]
-            if t in home and of_blob[t, b] >= INSIDE:
+            if t in home and of_blob[t, b] >= INSIDE / 2:
                 if gestalt.is_fragment(piece, whole[home[t]], track):
                     whole[home[t]] = whole[home[t]].joined(piece)
                     continue
-                track.reshaped |= piece.area > gestalt.MINOR * track.area
+                track.reshaped |= (
+                    bool(of_blob[t, b] >= INSIDE) and piece.area > gestalt.MINOR * track.area
+                )
             spare.append(piece)
         members: dict[int, list[Track]] = defaultdict(list)
         for t, b in home.items():
@@ -108,6 +111,8 @@ class Tracker:
     def _start(self, blob: Blob, mask: Mask, planes: Planes) -> None:
         track = Track(blob, self._offset_s)
         track.kin = gestalt.find_kin(track, self.tracks)
+        if track.kin and max(track.box.gaps(track.kin.box)) < 0:  # it has split off
+            track.vx, track.vy = track.kin.vx, track.kin.vy
         template.learn(track.template, planes, mask, *track.place, 1.0)
         self.tracks.append(track)
 
@@ -127,33 +132,56 @@ class Tracker:
                 ended.add(track)
 
     def _recover(
-        self, lost: list[Track], objects: list[Blob], mask: Mask, planes: Planes
-    ) -> list[tuple[list[Track], Blob]]:
-        """Continuity and similarity: take from `objects` those that are a lost track."""
-        if not (lost and objects):
-            return []
-        worth = np.zeros((len(lost), len(objects)))
-        for t, track in enumerate(lost):
-            unseen_s = self._offset_s - track.seen_s
-            speed = MAX_SPEED if track.sightings == 1 else 1.0
-            reach = track.size * (1 + speed * unseen_s)
-            for b, blob in enumerate(objects):
-                x, y = blob.centre
-                distance = math.hypot(x - track.x, y - track.y) / reach
-                if distance < 1 and 1 / 3 < blob.area / track.area < 3:
-                    place = x, y, float(blob.width), float(blob.height)
-                    look = template.match(track.template, planes, mask, *place)
-                    worth[t, b] = (look > SAME_LOOK) * (look + 1 - distance + track.confirmed)
-        pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
-        found = [([lost[t]], objects[b]) for t, b in pairs if worth[t, b]]
-        for _, blob in found:
-            objects.remove(blob)
-        return found
+        self, groups: list[_Group], objects: list[Blob], mask: Mask, planes: Planes
+    ) -> set[Track]:
+        """Continuity and similarity: move to `groups` the `objects` that are a lost track.
+
+        An object comes out from behind something bit by bit, and may by then have a new track
+        of its own. Those are replaced, and returned.
+        """
+        placed = {track for tracks, _ in groups for track in tracks}
+        lost = [track for track in self.tracks if track not in placed]
+        candidates = [g for g in groups if len(g[0]) == 1 and not g[0][0].confirmed]
+        candidates += [([], blob) for blob in objects]
+        if not (lost and candidates):
+            return set()
+        worth = np.array(
+            [[self._likeness(t, group, mask, planes) for group in candidates] for t in lost]
+        )
+        replaced: set[Track] = set()
+        for t, c in zip(*linear_sum_assignment(worth, maximize=True), strict=True):
+            if worth[t, c]:
+                tracks, blob = candidates[c]
+                if not tracks:
+                    objects.remove(blob)
+                    groups.append(candidates[c])
+                replaced.update(tracks)
+                tracks[:] = [lost[t]]
+        return replaced
+
+    def _likeness(self, lost: Track, group: _Group, mask: Mask, planes: Planes) -> float:
+        """Zero unless the group's blob may be the lost track."""
+        holders, blob = group
+        if holders and not (lost.confirmed and holders[0].born_s > lost.seen_s):
+            return 0
+        speed = MAX_SPEED if lost.sightings == 1 else 1.0
+        reach = lost.size * (1 + speed * (self._offset_s - lost.seen_s))
+        x, y = blob.centre
+        distance = math.hypot(x - lost.x, y - lost.y) / reach
+        if distance >= 1 or not 1 / 3 < blob.area / lost.area < 3:
+            return 0
+        width, height = max(lost.width, blob.width), max(lost.height, blob.height)
+        look = template.locate(
+            lost.template, planes, mask, x, y, float(width), float(height), lost.size / 4
+        )[2]
+        return look + 1 - distance + lost.confirmed if look > SAME_LOOK else 0
 
     def _see_alone(self, track: Track, blob: Blob, mask: Mask, planes: Planes) -> None:
         weight = max(rate(self._offset_s - track.seen_s, APPEARANCE_S), 1 / (track.sightings + 1))
+        # The look of a half-hidden object is not worth much; that of its former self, nothing.
+        weight = 1.0 if track.reshaped else weight * min(blob.area / track.area, 1) ** 4
         track.see_alone(blob, self._offset_s, (mask.shape[1], mask.shape[0]))
-        template.learn(track.template, planes, mask, *track.place, weight)
+        template.learn(track.template, planes, mask, *track.place, max(weight, 1e-3))
 
     def _split(
         self, tracks: list[Track], blob: Blob, mask: Mask, planes: Planes, step_s: float

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from streamseg.arrays import Floats
+from streamseg.events import Transition, TransitionKind
 from streamseg.shots import weights
 from streamseg.shots.blend_evidence import blend_evidence
 from streamseg.shots.criterion import Criterion, probability
 from streamseg.shots.sample import Boundary, Sample
-from streamseg.shots.shot import Transition, TransitionKind
 from streamseg.shots.strip import Strip, context_s
 
 DELAY_S = 3.0
@@ -101,7 +101,7 @@ class BlendFinder:
         start = min(timely, key=lambda s: abs(s.index - (old_frame + new_frame + 0.5) / 2))
         last_frame = max(new_frame - 1, start.index)
         strip.forget_before(next(s.offset_s for s in samples if s.index >= last_frame))
-        return Boundary(start, Transition(best.kind, old_frame + 1, last_frame, best.confidence))
+        return Boundary(start, Transition.of(best.kind, old_frame + 1, last_frame, best.confidence))
 
 
 def fit_ramp(samples: Sequence[Sample], old: Sample, new: Sample) -> tuple[int, int]:

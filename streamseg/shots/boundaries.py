@@ -2,13 +2,13 @@
 
 import math
 
+from streamseg.events import Transition
 from streamseg.shots.blends import BlendFinder
 from streamseg.shots.criterion import Criterion
 from streamseg.shots.cuts import CutFinder
 from streamseg.shots.fades import MAX_FADE_IN_S, Gap
 from streamseg.shots.links import CONTEXT_S
 from streamseg.shots.sample import Boundary, Sample
-from streamseg.shots.shot import Transition
 from streamseg.shots.strip import LENGTH_S, Strip
 
 
@@ -55,7 +55,7 @@ class BoundaryFinder:
             self._gap = gap
             return found
         elif cut_confidence is not None:
-            cut = Transition("cut", sample.index, sample.index, cut_confidence)
+            cut = Transition.of("cut", sample.index, sample.index, cut_confidence)
             found = [*self._end_strip(), Boundary(sample, cut)]
         self._strip.append(sample)
         return found

@@ -2,19 +2,19 @@
 
 import math
 from collections import deque
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from streamseg.arrays import Planes, Size
+from streamseg.events import Shot, Transition
 from streamseg.shots.blends import DELAY_S
 from streamseg.shots.boundaries import BoundaryFinder
 from streamseg.shots.criterion import Criterion
 from streamseg.shots.keyframes import KeyframePool
 from streamseg.shots.sample import Sample, Sampler
 from streamseg.shots.settings import ShotSettings
-from streamseg.shots.shot import EndedShot, Shot, Transition
+from streamseg.shots.shot import EndedShot
 from streamseg.video.frame import Frame
 
 
@@ -84,7 +84,7 @@ class ShotDetector:
         if previous is None or start.index <= previous.index:
             return []
         if transition and transition.first_frame <= previous.index:
-            transition = replace(transition, first_frame=previous.index + 1)
+            transition = transition.model_copy(update={"first_frame": previous.index + 1})
         ended = self._close(previous, start.index, start.offset_s, transition)
         self._start, self._transition = start, transition
         if transition and transition.kind != "cut":
@@ -100,8 +100,15 @@ class ShotDetector:
             boundary.first_frame if boundary else end_frame,
         )
         key_frame, planes = self._keyframes.take(end_frame, clear) or self._stand_in(start)
-        times = float(start.offset_s), float(end_s)
-        return EndedShot(Shot(start.index, end_frame, *times, key_frame, into), planes, boundary)
+        shot = Shot(
+            start_frame=start.index,
+            end_frame=end_frame,
+            start_s=start.offset_s,
+            end_s=end_s,
+            key_frame=key_frame,
+            transition=into,
+        )
+        return EndedShot(shot, planes, boundary)
 
     def _stand_in(self, start: Sample) -> tuple[int, Planes]:
         """For a shot of which no picture was kept, as a blank one: its first thumbnail."""

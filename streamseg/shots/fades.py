@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from streamseg.events import Transition
 from streamseg.shots.criterion import Criterion
 from streamseg.shots.distances import RELIT, block_distance, histogram_distance, relighting
 from streamseg.shots.sample import CENTRE, Boundary, Sample, mean_change
-from streamseg.shots.shot import Transition
 
 MAX_FADE_IN_S = 2.0
 """A slower fade is still found, but its extent stops here."""
@@ -141,10 +141,10 @@ class Gap:
         last_frame = max(after.index - 1, start.index)
         confidence = min(0.5 + block_distance(self.before, after), 1.0)
         return [
-            Boundary(start, Transition("fade", self._first_frame, last_frame, confidence))
+            Boundary(start, Transition.of("fade", self._first_frame, last_frame, confidence))
         ], after
 
     def _cut(self, old: Sample, new: Sample) -> list[Boundary]:
         if not self._criterion.separates(old, new):
             return []
-        return [Boundary(new, Transition("cut", new.index, new.index, 1.0))]
+        return [Boundary(new, Transition.of("cut", new.index, new.index, 1.0))]

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from streamseg.arrays import Floats, Ints, Plane, Planes
+from streamseg.events import Transition
 from streamseg.shots.kernels import HEIGHT, MATCHED_HEIGHT, WIDTH, shrink
-from streamseg.shots.shot import Transition
 from streamseg.video.frame import Frame
 
 BLACK = 20

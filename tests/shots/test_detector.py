@@ -3,7 +3,6 @@
 import gc
 import json
 import tracemalloc
-from dataclasses import asdict
 from itertools import pairwise
 
 import cv2
@@ -58,14 +57,14 @@ def test_shots_tile_the_video_and_arrive_in_time(parts, max_shot_s, distance, th
     detector, ended, previous_s = ShotDetector(chosen, max_shot_s=max_shot_s), [], 0.0
     for frame in [*frames, None]:
         for e in detector.process(frame) if frame else detector.flush():
-            assert previous_s < e.shot.end_s + detector.delay_s
+            assert previous_s < e.shot.end_s + detector.delay_s + 1e-6  # end_s is rounded
             ended.append(e)
         previous_s = frame and frame.offset_s
 
-    times = {frame.index: frame.offset_s for frame in frames}
+    times = {frame.index: round(frame.offset_s, 6) for frame in frames}
     assert (ended[0].shot.start_frame, ended[0].shot.transition) == (0, None)
     assert (ended[-1].shot.end_frame, ended[-1].boundary) == (frames[-1].index + 1, None)
-    assert ended[-1].shot.end_s == frames[-1].offset_s + frames[-1].duration_s
+    assert ended[-1].shot.end_s == round(frames[-1].offset_s + frames[-1].duration_s, 6)
     for a, b in pairwise(ended):
         assert (a.shot.end_frame, a.shot.end_s) == (b.shot.start_frame, b.shot.start_s)
         assert a.boundary == b.shot.transition
@@ -77,7 +76,7 @@ def test_shots_tile_the_video_and_arrive_in_time(parts, max_shot_s, distance, th
     for e in ended:
         assert e.shot.start_frame <= e.shot.key_frame < e.shot.end_frame
         assert e.shot.key_frame in times and times[e.shot.start_frame] == e.shot.start_s
-        json.dumps(asdict(e.shot), allow_nan=False)
+        json.dumps(e.shot.model_dump(), allow_nan=False)
 
 
 def test_no_frames_are_no_shots():
