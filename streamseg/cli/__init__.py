@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, which keeps `--help` quick."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -9,6 +11,9 @@ import typer
 from streamseg.cli import analyze, demo, roles, shots
 from streamseg.cli.terminal import BAD_USAGE, FAILED, plain, set_up_logging
 from streamseg.errors import SettingsError, StreamsegError, without_urls
+
+GC_ALLOCATIONS = 20_000
+"""Net new objects between the garbage collector's passes."""
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -49,6 +54,10 @@ def main() -> None:
     # Our arrays are small: these libraries' thread pools would cost more than they save.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    # Loading them makes a great many objects that live for ever. Searching those for cycles, again
+    # and again and once more at exit, is a fifth of the time to start.
+    gc.set_threshold(GC_ALLOCATIONS)
+    atexit.register(gc.freeze)
     set_up_logging()
     try:
         sys.exit(app(prog_name="streamseg", standalone_mode=False))
