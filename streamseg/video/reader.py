@@ -58,6 +58,7 @@ class VideoReader:
         self.address = source if isinstance(source, Address) else Address.parse(source)
         self._damaged_packets = 0
         self._end_s = 0.0
+        self._stopped_early = False
         self._settings = settings or VideoSettings()
         self._container, self._stream = open_video(self.address, self._settings)
         self._clock = None if self.address.kind == "file" else LiveClock()
@@ -79,7 +80,7 @@ class VideoReader:
     @property
     def damage(self) -> str | None:
         """Once a file is read: what was wrong with it, if it could be read only in part."""
-        if self.duration_s and self._end_s < SHORT * self.duration_s - 1:
+        if not self._stopped_early and self._end_s < SHORT * (self.duration_s or 0) - 1:
             return f"it breaks off at {self._end_s:.1f} s of {self.duration_s:.1f} s"
         if self._damaged_packets:
             return f"damaged packets were skipped: {self._damaged_packets}"
@@ -89,6 +90,15 @@ class VideoReader:
     def lag_s(self) -> float:
         """How long the latest frame of a camera waited to be read."""
         return self._clock.lag_s if self._clock else 0.0
+
+    def between(self, start_s: float, end_s: float | None) -> Iterator[Frame]:
+        """The frames with `start_s <= offset_s < end_s`, numbered and timed as in the whole."""
+        for frame in self:
+            if end_s is not None and frame.offset_s >= end_s:
+                self._stopped_early = True
+                return
+            if frame.offset_s >= start_s:
+                yield frame
 
     def __iter__(self) -> Iterator[Frame]:
         leaps = self._clock or Flags.ts_discont in Flags(self._container.format.flags)
