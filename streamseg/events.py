@@ -132,6 +132,9 @@ class Shot(Record):
     start_s: Seconds
     end_s: Seconds
     key_frame: int
+    """The frame that best stands for the shot."""
+    key_frames: tuple[int, ...]
+    """In frame order, `key_frame` among them: several for a long shot that changes."""
     transition: Transition | None
     """The one that leads into the shot; null for the first, and after a forced close."""
 

@@ -99,17 +99,18 @@ class ShotDetector:
             into.last_frame + 1 if into and into.kind != "cut" else start.index,
             boundary.first_frame if boundary else end_frame,
         )
-        key_frame, planes = self._keyframes.take(end_frame, clear) or self._stand_in(start)
+        keyframes = self._keyframes.take(end_frame, clear) or self._stand_in(start)
         shot = Shot(
             start_frame=start.index,
             end_frame=end_frame,
             start_s=start.offset_s,
             end_s=end_s,
-            key_frame=key_frame,
+            key_frame=next(iter(keyframes)),
+            key_frames=tuple(sorted(keyframes)),
             transition=into,
         )
-        return EndedShot(shot, planes, boundary)
+        return EndedShot(shot, keyframes, boundary)
 
-    def _stand_in(self, start: Sample) -> tuple[int, Planes]:
+    def _stand_in(self, start: Sample) -> dict[int, Planes]:
         """For a shot of which no picture was kept, as a blank one: its first thumbnail."""
-        return start.index, np.stack([cv2.resize(plane, self._size) for plane in start.thumbnail])
+        return {start.index: np.stack([cv2.resize(p, self._size) for p in start.thumbnail])}

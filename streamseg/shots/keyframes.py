@@ -1,4 +1,4 @@
-"""Chooses each shot's most representative frame while keeping only a few pictures."""
+"""Chooses each shot's most representative frames while keeping only a few pictures."""
 
 import math
 from dataclasses import dataclass
@@ -25,6 +25,20 @@ _UNDECIDED = 1000.0
 
 _ALIKE_LEVELS = 4.0
 """Layouts closer than this are equally typical, and sharpness decides."""
+
+MAX_KEYFRAMES = 4
+
+_FURTHER_S = 3.0
+"""The least time between two keyframes of a shot, so that an ordinary shot has one."""
+
+_FURTHER_LEVELS = 15.0
+"""The least difference between their layouts: another view, not someone moving within one."""
+
+_FURTHER_WEIGHT = 3
+"""Frames considered that a further keyframe stands for, at least: more than a flash gives."""
+
+_FURTHER_SHARPNESS = 0.5
+"""Of the main keyframe's, at least. Less is a blur, or the dim end of a fade."""
 
 
 @dataclass(slots=True)
@@ -68,17 +82,23 @@ class KeyframePool:
         if len(self._stretches) > MAX_PICTURES:
             self._merge(sample.offset_s)
 
-    def take(self, end_frame: int, clear: range) -> tuple[int, Planes] | None:
-        """The keyframe of the shot that ends here, from the `clear` frames if any was kept."""
+    def take(self, end_frame: int, clear: range) -> dict[int, Planes]:
+        """The keyframes of the shot that ends here, the main one first; none if none was kept.
+
+        They are from the `clear` frames where possible.
+        """
         own = [s for s in self._stretches if s.index < end_frame]
         del self._stretches[: len(own)]
         if not own:
-            return None
+            return {}
         # Failing a clear one, the sharpest is the least faded or blended.
         choices = [s for s in own if s.index in clear] or [max(own, key=lambda s: s.sharpness)]
         typical = _mean(choices)
-        best = min(choices, key=lambda s: s.unfitness(typical))
-        return best.index, best.planes
+        chosen = [min(choices, key=lambda s: s.unfitness(typical))]
+        for stretch in sorted(choices, key=lambda s: -s.weight):
+            if len(chosen) < MAX_KEYFRAMES and _adds_to(stretch, chosen):
+                chosen.append(stretch)
+        return {s.index: s.planes for s in chosen}
 
     def skip_to(self, frame: int) -> None:
         """Drop the pictures inside a transition, but for the last: it may stand for later ones."""
@@ -105,6 +125,15 @@ class KeyframePool:
         kept = min(pair, key=lambda s: s.unfitness(mean))
         kept.weight, kept.mean = pair[0].weight + pair[1].weight, mean
         stretches[i : i + 2] = [kept]
+
+
+def _adds_to(stretch: _Stretch, chosen: list[_Stretch]) -> bool:
+    return (
+        stretch.weight >= _FURTHER_WEIGHT
+        and stretch.sharpness >= _FURTHER_SHARPNESS * chosen[0].sharpness
+        and all(abs(stretch.offset_s - s.offset_s) >= _FURTHER_S for s in chosen)
+        and all(_apart(stretch.layout, s.layout) >= _FURTHER_LEVELS for s in chosen)
+    )
 
 
 def _mean(stretches: list[_Stretch]) -> Floats:

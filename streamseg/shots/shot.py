@@ -9,7 +9,11 @@ from streamseg.events import Shot, Transition
 @dataclass(frozen=True, slots=True)
 class EndedShot:
     shot: Shot
-    key_planes: Planes
-    """The analysis planes of the shot's keyframe."""
+    keyframes: dict[int, Planes]
+    """The analysis planes of each keyframe by its frame number, the main one first."""
     boundary: Transition | None
     """The transition that ended the shot; None at the end of the video and at a forced close."""
+
+    @property
+    def key_planes(self) -> Planes:
+        return self.keyframes[self.shot.key_frame]

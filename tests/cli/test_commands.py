@@ -61,6 +61,7 @@ def test_shots_as_json_as_a_table_and_in_python(film_video):
         "start_s",
         "end_s",
         "key_frame",
+        "key_frames",
         "transition",
     }
     rows = [line.split() for line in streamseg("shots", film_video).stdout.splitlines()]

@@ -39,3 +39,18 @@ def test_a_black_video_still_has_a_keyframe():
     frames = frames_of(take("beach") * 0 + BLACK)
     [ended] = detect(frames)
     assert np.array_equal(ended.key_planes, frames[ended.shot.key_frame].planes)
+
+
+def test_a_long_shot_that_changes_has_several_keyframes():
+    pan = take("forest", 75, pan=True)
+    frames = frames_of(np.concatenate([pan[[0] * 125], pan, pan[[-1] * 125]]))
+    [ended] = detect(frames)
+    first, *_, last = ended.shot.key_frames
+    assert first < 150 and last > 175 and ended.shot.key_frame in ended.shot.key_frames
+    assert all(ended.keyframes[i] is frames[i].planes for i in ended.shot.key_frames)
+
+
+def test_a_brief_pan_and_a_long_steady_view_have_one_keyframe():
+    for clip in take("forest", 75, pan=True), take("street", 75).repeat(5, axis=0):
+        [ended] = detect(frames_of(clip))
+        assert ended.shot.key_frames == (ended.shot.key_frame,)
