@@ -24,6 +24,9 @@ class MovingAverage:
         self._mean = planes.astype(np.float32)
         self._threshold = np.float32(THRESHOLD_LEVELS * threshold_scale)
 
+    def restart(self, planes: Planes) -> None:
+        self._mean[:] = planes
+
     @property
     def background(self) -> Planes:
         return np.rint(self._mean).astype(np.uint8)
@@ -35,7 +38,7 @@ class MovingAverage:
         _subtract(flat, mean, rate, self._threshold, changed.ravel())
         mask = cv2.morphologyEx(changed, cv2.MORPH_OPEN, square(OPENING_PX))
         mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(CLOSING_PX))
-        return Subtraction(mask, mask, cv2.convertScaleAbs(self._mean[0]))
+        return Subtraction(mask, planes[0], cv2.convertScaleAbs(self._mean[0]))
 
 
 @kernel

@@ -5,27 +5,31 @@ from functools import cache
 import cv2
 import numpy as np
 
-from streamseg.arrays import Mask, Planes
-from streamseg.motion.foreground.evidence import CERTAIN, Evidence
+from streamseg.arrays import Mask, Plane
+from streamseg.motion.foreground.evidence import CERTAIN, SPREAD_STEPS, Evidence
 from streamseg.motion.foreground.outlines import Outlines
 
 SMOOTHING_PX = 5
 """The score is averaged over a square of this side, which rain and twigs do not fill."""
 
-OBJECT_SCORE = 0.5
+OUTLINE_SCORE = 0.5
 """Of `CERTAIN`: the smoothed score at an object's outline."""
 
-CORE_SCORE = 1.0
-"""Of `CERTAIN`: what the smoothed score must reach somewhere in an object."""
+# Somewhere in an object the smoothed score must reach a core score. That rises where false alarms
+# are likely: with each level of the place's spread, and with each speck in the picture.
+CORE_SCORE = 0.7
+CORE_PER_LEVEL = 0.05
+CORE_PER_SPECK = 0.02
+MOST_CORE_SCORE = 1.15
 
-CHANGED_SCORE = 0.5
-"""Of `CERTAIN`: the change that makes a pixel between an object's parts one of them."""
-
-ENCLOSING_PX = 21
-"""What looks like shadow belongs to an object whose parts enclose it within this distance."""
+LEAST_CORNERS = 20
+"""An outline with fewer has no bay worth filling."""
 
 CLOSING_PX = 5
 """Narrower cracks are closed whatever they show."""
+
+OPENING_PX = 3
+"""Thinner threads, such as the core of a shadow, are removed."""
 
 LEAST_AREA_PX = 20
 """Smaller regions are noise."""
@@ -33,11 +37,12 @@ LEAST_AREA_PX = 20
 HOLE_SHARE = 0.004
 """Of the picture: smaller holes are filled, larger ones may be the ground between objects."""
 
-LEAST_SHARPNESS = 0.4
-"""A region that fades out more gently is a patch of light or shade."""
+SOLID_SHARE = 0.7
+"""A region in which less has changed is porous, like a tree in a gust. It is reported but also
+learnt: shielded, it would never teach the model that it is restless, and so stay for good."""
 
-SPECK_SHARE = 0.002
-"""Of the picture: a smaller region must be seen twice in one place, which an insect is not."""
+SPECK_SHARE = 0.001
+"""Of the picture: a smaller region is a speck."""
 
 
 @cache
@@ -45,30 +50,53 @@ def square(side: int) -> Mask:
     return np.ones((side, side), np.uint8)
 
 
-def find_objects(
-    evidence: Evidence, planes: Planes, background: Planes, earlier: Mask | None
-) -> tuple[Mask, Mask]:
-    """The mask, and the candidates for it: pass those as `earlier` with a frame soon after."""
-    score = cv2.blur(evidence.score, (SMOOTHING_PX, SMOOTHING_PX))
-    candidates = cv2.threshold(score, OBJECT_SCORE * float(CERTAIN), 255, cv2.THRESH_BINARY)[1]
-    if not cv2.hasNonZero(candidates):
-        return candidates, candidates
-    change = cv2.blur(evidence.change, (3, 3))
-    changed = cv2.threshold(change, CHANGED_SCORE * float(CERTAIN), 255, cv2.THRESH_BINARY)[1]
-    enclosed = cv2.morphologyEx(candidates, cv2.MORPH_CLOSE, square(ENCLOSING_PX))
-    candidates = cv2.bitwise_or(candidates, cv2.bitwise_and(enclosed, changed))
-    candidates = cv2.morphologyEx(candidates, cv2.MORPH_CLOSE, square(CLOSING_PX))
+def find_objects(evidence: Evidence, spread: Plane, earlier: Mask | None) -> tuple[Mask, Mask]:
+    """The mask, and the sightings: what must not be learnt.
 
-    outlines = Outlines(candidates)
-    if not outlines:
-        return np.zeros_like(candidates), candidates
-    areas = outlines.areas()
-    objects = (areas >= LEAST_AREA_PX) & (outlines.peak(score) >= CORE_SCORE * CERTAIN)
-    objects &= outlines.edges(planes, background, candidates).sharpness >= LEAST_SHARPNESS
+    A speck is sighted at once, but joins the mask only if it overlaps the `earlier` sightings,
+    which insects and rain seldom do.
+    """
+    score = cv2.blur(evidence.score, (SMOOTHING_PX, SMOOTHING_PX))
+    sightings = cv2.threshold(score, OUTLINE_SCORE * float(CERTAIN), 255, cv2.THRESH_BINARY)[1]
+    mask = np.zeros_like(sightings)
+    _, top, _, height = cv2.boundingRect(sightings)
+    if not height:
+        return mask, sightings
+    rows = slice(max(top - 2 * CLOSING_PX, 0), top + height + 2 * CLOSING_PX)
+    found, changed = sightings[rows], evidence.changed[rows]
+    _complete(found, changed)
+    # A closing and then an opening, with their two erosions made one.
+    closed = cv2.erode(cv2.dilate(found, square(CLOSING_PX)), square(CLOSING_PX + OPENING_PX - 1))
+    cv2.dilate(closed, square(OPENING_PX), dst=found)
+
+    outlines = Outlines(found)
+    areas = outlines.areas
+    regions = areas >= 0
+    specks = regions & (areas < SPECK_SHARE * score.size)
+    core = CORE_SCORE + CORE_PER_SPECK * np.count_nonzero(specks)
+    cores = core + CORE_PER_LEVEL / float(SPREAD_STEPS) * outlines.inside(spread[rows], found)[1]
+    peaks, _ = outlines.inside(score[rows], found)
+    objects = (areas >= LEAST_AREA_PX) & (peaks >= CERTAIN * np.minimum(cores, MOST_CORE_SCORE))
+    solid = outlines.inside(changed, found)[1] >= 255 * SOLID_SHARE
+    outlines.fill(found, ~regions & (areas > -HOLE_SHARE * score.size), 255)
+    outlines.fill(found, regions & ~objects, 0)
+
+    mask[rows] = found
     if earlier is not None:
-        objects &= (areas >= SPECK_SHARE * score.size) | (outlines.peak(earlier) > 0)
-    mask = outlines.draw(objects)
-    holes = areas < -HOLE_SHARE * score.size
-    if holes.any():
-        mask = cv2.subtract(mask, cv2.subtract(outlines.draw(holes), candidates))
-    return mask, candidates
+        overlaps, _ = outlines.inside(earlier[rows], found)
+        outlines.fill(mask[rows], objects & specks & (overlaps == 0), 0)
+    outlines.fill(found, objects & ~specks & ~solid, 0)
+    return mask, sightings
+
+
+def _complete(mask: Mask, changed: Mask) -> None:
+    """Add what changed inside each region's convex hull.
+
+    A plain coat looks like a shadow, but lies between the object's own edges, as a cast shadow
+    does not. Unlike a wide closing, this suits any size of object and joins no neighbours.
+    """
+    hulls = np.zeros_like(mask)
+    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if len(contour) >= LEAST_CORNERS:
+            cv2.fillConvexPoly(hulls, cv2.convexHull(contour), 255)
+    cv2.bitwise_or(mask, cv2.bitwise_and(hulls, changed, dst=hulls), dst=mask)

@@ -9,7 +9,7 @@ from streamseg.arrays import Mask, Planes
 from streamseg.motion.foreground.adaptive import AdaptiveModel
 from streamseg.motion.foreground.average import MovingAverage
 from streamseg.motion.foreground.guard import Guard
-from streamseg.motion.foreground.model import Model
+from streamseg.motion.foreground.model import Model, Subtraction
 from streamseg.motion.foreground.settings import ForegroundSettings
 
 
@@ -48,10 +48,10 @@ class ForegroundDetector:
             self._guard = Guard(planes[0], self._ignore, offset_s)
             self._offset_s = offset_s
         step_s, self._offset_s = max(offset_s - self._offset_s, 0.0), offset_s
-        found = self._model.subtract(planes, step_s)
-        found = found._replace(mask=cv2.subtract(found.mask, self._ignore))
+        mask, luma, known = self._model.subtract(planes, step_s)
+        found = Subtraction(cv2.subtract(mask, self._ignore), luma, known)
         if self._guard.trips(planes[0], found, offset_s, step_s):
-            self._model = self._new_model(planes)
+            self._model.restart(planes)
         if self._guard.holds(offset_s):
             return Foreground(np.zeros_like(found.mask), settled=False)
         return Foreground(found.mask, settled=True)
@@ -67,7 +67,7 @@ class ForegroundDetector:
             raise ValueError(
                 f"expected uint8 planes of shape {expected}, got {planes.dtype} of {planes.shape}"
             )
-        return np.require(planes, requirements="CW")
+        return np.require(planes, requirements=("C", "W"))
 
     def _new_model(self, planes: Planes) -> Model:
         threshold_scale = 4 ** (0.5 - self._settings.sensitivity)

@@ -14,41 +14,67 @@ STILL_S = 0.15
 COVERED_S = 3.0
 """So is foreground that has lasted this long, since uncovered water or foliage is never still."""
 
+COVERED_CHECK_S = 1.0
+"""How often that is done."""
+
 PATIENCE = 0.5
-MOST_PATIENCE_S = 1.0
+MOST_PATIENCE_S = 0.5
 """A region must last this share of the time for which its background was seen, up to a limit:
 the first frames are given up at once, a known background not for a slow walker's plain coat."""
 
-LEAST_EXPOSED = 0.15
-"""The share of an outline that must border on background for its edges to tell."""
+LEAST_POINTS = 8
+"""A shorter outline encloses no more than a few pixels."""
 
-# A region is a ghost if its outline's presence is below a bar, which rises from the first value
-# to the second as the region outlasts the background that it contradicts.
-TRUSTED_PRESENCE = -0.15
-DOUBTED_PRESENCE = 0.1
+# A region is a ghost if enough of its outline borders on background, and the outline's presence
+# is below a bar. Both tests ease from TRUSTED to DOUBTED as the region outlasts the background
+# that it contradicts. A still part of a person is little exposed: absorbing it would leave a seam
+# that makes the next part look like a ghost.
+TRUSTED_EXPOSED = 0.7
+DOUBTED_EXPOSED = 0.3
+TRUSTED_PRESENCE = -0.25
+DOUBTED_PRESENCE = 0.0
 
 MARGIN_PX = 5
 """The side of the square by which a ghost is widened, to take in its faint rim."""
 
+SURROUNDINGS_PX = 21
+"""The same for the ring around it that shows how restless the ground is."""
 
-def find_ghosts(
+
+def drop_ghosts(planes: Planes, mask: Mask, memory: Memory, step_s: float) -> Mask:
+    """Make the ghosts in `mask` background, and return what is left of it."""
+    if (ghosts := _find(planes, mask, memory, memory.still_s, STILL_S)) is not None:
+        memory.replace(planes, ghosts)
+        mask = cv2.subtract(mask, ghosts)
+    due = memory.age_s % COVERED_CHECK_S < step_s
+    if due and (ghosts := _find(planes, mask, memory, memory.covered_s, COVERED_S)) is not None:
+        memory.replace(planes, ghosts)
+        around = cv2.subtract(cv2.dilate(ghosts, square(SURROUNDINGS_PX)), ghosts)
+        memory.inherit_spread(ghosts, around)
+        mask = cv2.subtract(mask, ghosts)
+    return mask
+
+
+def _find(
     planes: Planes, mask: Mask, memory: Memory, lasted_s: Floats, least_s: float
 ) -> Mask | None:
     """Among the regions for which the clock `lasted_s` has passed `least_s`."""
-    lasting = cv2.compare(lasted_s, np.array([[least_s]]), cv2.CMP_GT)
-    outlines = Outlines(lasting)
+    lasting = (lasted_s > least_s).view(np.uint8) * np.uint8(255)
+    outlines = Outlines(lasting, LEAST_POINTS)
     if not outlines:
         return None
-    edges = outlines.edges(planes, memory.background, mask)
+    exposed, presence = outlines.edges(planes, memory.background, mask)
     lasted, confirmed = outlines.mean(lasted_s), outlines.mean(memory.confirmed_s)
     doubt = lasted / (lasted + confirmed)
     ghosts = (
-        (outlines.areas() > 0)
-        & (edges.exposed >= LEAST_EXPOSED)
+        (outlines.areas > 0)
+        & (exposed >= TRUSTED_EXPOSED + doubt * (DOUBTED_EXPOSED - TRUSTED_EXPOSED))
         & (lasted >= np.minimum(PATIENCE * confirmed, MOST_PATIENCE_S))
-        & (edges.presence < TRUSTED_PRESENCE + doubt * (DOUBTED_PRESENCE - TRUSTED_PRESENCE))
+        & (presence < TRUSTED_PRESENCE + doubt * (DOUBTED_PRESENCE - TRUSTED_PRESENCE))
     )
     if not ghosts.any():
         return None
-    widened = cv2.dilate(outlines.draw(ghosts), square(MARGIN_PX))
+    found = np.zeros_like(mask)
+    outlines.fill(found, ghosts, 255)
+    widened = cv2.dilate(found, square(MARGIN_PX))
     return cv2.subtract(widened, cv2.subtract(mask, lasting))

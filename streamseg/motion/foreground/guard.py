@@ -1,95 +1,120 @@
-"""Deciding when the background no longer holds: the whole picture changed or the camera moves."""
+"""Deciding when the background no longer holds: the whole picture changed or the camera moves.
+
+The size of the mask cannot tell, since a close object is as large as a change of scene. The
+background's edges can: an object leaves those around it in place, and light even those under it.
+"""
 
 import math
-from collections import deque
 
 import cv2
 
 from streamseg.arrays import Mask, Plane, kernel
-from streamseg.motion.foreground.conditions import EDGE_LEVELS
-from streamseg.motion.foreground.model import CHANGED, Subtraction
-from streamseg.motion.foreground.shake import NO_SHIFT, Shift, find_shift
+from streamseg.motion.foreground.model import Subtraction
+from streamseg.motion.foreground.pan import PanDetector
 
 HOLD_S = 0.6
 """The guard lets go this long after its last reason to hold."""
 
-LOST_SHARE = 0.7
-"""With more of the scene changed than this, it is the view that changed and not an object."""
+# Shares of the watched picture that are foreground.
+HARMLESS_SHARE = 0.05
+"""With less, the model is coping, whatever happened."""
 
-SUDDEN_SHARE = 0.4
-SUDDEN_S = 0.2
-"""No object covers this much more of the scene in this time: it is a cut or a switch."""
+FLOODED_SHARE = 0.8
+"""With more, too little background is left to go by."""
 
-LEAST_FOREGROUND = 0.01
-"""Of the picture. A change that leaves less foreground has been allowed for, and does no harm."""
+UNSETTLED_SHARE = 0.25
+"""With more against a background only just taken, the change is still going on."""
 
-FLAT_WEIGHT = 0.2
-"""A flat pixel counts this much beside one on an edge: sky and black bars survive a cut."""
+CUT_SHARE = 0.3
+SUDDEN_S = 0.1
+"""No object grows by this share in this time."""
+
+SWITCH_SHARE = 0.04
+"""A leap this far above the recent peak is examined for light."""
+
+FIRST_PEAK = 0.2
+PEAK_MEMORY_S = 1.0
+"""The peak's first value and time constant. Flicker must be left to the model to learn, or it
+would start the model anew for ever."""
+
+# Shares of the background's edges that the frame has lost. Unrelated pictures lose three in four.
+MOVED_LOSS = 0.5
+"""With more lost outside the mask, the view has changed."""
+
+LIGHT_LOSS = 0.25
+"""With fewer lost under the mask, it is light."""
+
+SUSPECT_SHARE = 0.2
+"""With this much foreground and this loss outside it, a fast pan is worth looking for."""
+
+LOSS_MEMORY_S = 0.3
+"""Time constant of the loss, so that a few frames blurred by shake do not count."""
+
+LEAST_EDGES = 20
+"""Fewer sampled edges prove nothing."""
+
+EDGE_LEVELS = 10
+"""A pixel whose neighbours differ by more than this has a direction that noise does not turn."""
 
 SAMPLE_PX = 7
 """The distance between the pixels that are counted; no multiple of a codec's blocks."""
-
-LEG_S = 0.25
-LEGS = 4
-"""The camera's path is measured in legs of this length, and judged by the latest few."""
-
-STRAIGHTNESS = 0.9
-"""Distance over path length. Shake goes to and fro; a pan goes somewhere."""
-
-PAN_SHARE = 0.02
-"""Of the picture's width: the least distance that makes a pan."""
 
 
 class Guard:
     def __init__(self, luma: Plane, ignore: Mask, offset_s: float) -> None:
         self._ignore = ignore
-        self._watched = ignore.size - cv2.countNonZero(ignore)
-        self._lost = 0.0
+        self._watched = max(ignore.size - cv2.countNonZero(ignore), 1)
+        self._pan = PanDetector(luma, ignore, offset_s)
+        self._share = self._loss = 0.0
+        self._peak = FIRST_PEAK
         self._held_until_s = -math.inf
-        self._legs: deque[Shift] = deque([NO_SHIFT] * LEGS, maxlen=LEGS)
-        self._leg_start, self._leg_start_s = luma.copy(), offset_s
 
     def holds(self, offset_s: float) -> bool:
         return offset_s < self._held_until_s
 
     def trips(self, luma: Plane, found: Subtraction, offset_s: float, step_s: float) -> bool:
         """Whether the background must be learnt anew from this frame."""
-        panning, flooded = self._pans(luma, offset_s), self._floods(found, offset_s, step_s)
-        if panning or flooded:
-            self._held_until_s, self._lost = offset_s + HOLD_S, 0.0
-        return panning or flooded
+        share = cv2.countNonZero(found.mask) / self._watched
+        outside, lost_outside, inside, lost_inside = (
+            _count_edges(*found, self._ignore) if share > SWITCH_SHARE else (0, 0, 0, 0)
+        )
+        loss = lost_outside / (outside + LEAST_EDGES)
+        self._loss += -math.expm1(-step_s / LOSS_MEMORY_S) * (loss - self._loss)
 
-    def _floods(self, found: Subtraction, offset_s: float, step_s: float) -> bool:
-        before, self._lost = self._lost, _lost_share(found.change, found.known, self._ignore)
-        if cv2.countNonZero(found.mask) <= LEAST_FOREGROUND * self._watched:
-            return False
-        if self.holds(offset_s):
-            return self._lost > SUDDEN_SHARE
-        sudden = self._lost - before > SUDDEN_SHARE * max(step_s / SUDDEN_S, 1)
-        return sudden or self._lost > LOST_SHARE
+        panning = self._pan.pans(luma, offset_s, thorough=min(share, loss) > SUSPECT_SHARE)
+        flooded = share > (UNSETTLED_SHARE if self.holds(offset_s) else FLOODED_SHARE)
+        moved = share > HARMLESS_SHARE and self._loss > MOVED_LOSS
+        cut = share - self._share > CUT_SHARE * max(step_s / SUDDEN_S, 1)
+        lit = inside >= LEAST_EDGES and lost_inside < LIGHT_LOSS * inside
+        switched = lit and share > self._peak + SWITCH_SHARE
 
-    def _pans(self, luma: Plane, offset_s: float) -> bool:
-        if offset_s - self._leg_start_s < LEG_S:
-            return False
-        self._legs.append(find_shift(luma, self._leg_start, self._ignore, self._legs[-1]))
-        self._leg_start, self._leg_start_s = luma.copy(), offset_s
-        if NO_SHIFT in self._legs:
-            return False
-        distance = math.hypot(*map(sum, zip(*self._legs, strict=True)))
-        path = sum(math.hypot(*leg) for leg in self._legs)
-        return distance >= max(STRAIGHTNESS * path, PAN_SHARE * luma.shape[1])
+        self._share = share
+        self._peak = max(share, self._peak * math.exp(-step_s / PEAK_MEMORY_S))
+        tripped = panning or flooded or moved or cut or switched
+        if tripped:
+            self._held_until_s, self._share = offset_s + HOLD_S, 0.0
+        return tripped
 
 
 @kernel
-def _lost_share(change: Plane, known: Plane, ignore: Mask) -> float:
-    """The share of watched pixels that changed, with flat ones weighted by FLAT_WEIGHT."""
-    lost = total = 0.0
-    for y in range(1, change.shape[0] - 1, SAMPLE_PX):
-        for x in range(1, change.shape[1] - 1, SAMPLE_PX):
-            if not ignore[y, x]:
-                contrast = abs(float(known[y, x + 1]) - known[y, x - 1])
-                contrast += abs(float(known[y + 1, x]) - known[y - 1, x])
-                weight = 1.0 if contrast > EDGE_LEVELS else FLAT_WEIGHT
-                total += weight
-                lost += weight * (change[y, x] > CHANGED)
-    return lost / total if total else 0.0
+def _count_edges(mask: Mask, luma: Plane, known: Plane, ignore: Mask) -> tuple[int, int, int, int]:
+    """Edges of `known`, and those from which the gradient of `luma` turns by 45 degrees or more,
+    outside the mask and inside it."""
+    outside = lost_outside = inside = lost_inside = 0
+    for y in range(1, mask.shape[0] - 1, SAMPLE_PX):
+        for x in range(1, mask.shape[1] - 1, SAMPLE_PX):
+            known_x = float(known[y, x + 1]) - known[y, x - 1]
+            known_y = float(known[y + 1, x]) - known[y - 1, x]
+            if abs(known_x) + abs(known_y) <= EDGE_LEVELS or ignore[y, x]:
+                continue
+            slope_x = float(luma[y, x + 1]) - luma[y, x - 1]
+            slope_y = float(luma[y + 1, x]) - luma[y - 1, x]
+            along = known_x * slope_x + known_y * slope_y
+            lost = along <= abs(known_x * slope_y - known_y * slope_x)
+            if mask[y, x]:
+                inside += 1
+                lost_inside += lost
+            else:
+                outside += 1
+                lost_outside += lost
+    return outside, lost_outside, inside, lost_inside

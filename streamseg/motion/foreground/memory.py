@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 from numpy import float32
 
@@ -13,21 +14,26 @@ from streamseg.motion.foreground.shake import Shift, paste
 MEAN_MEMORY_S = 3.0
 """Time constant of the background: short, since objects are kept out of it."""
 
+HASTE = 4.0
+"""Per second: added to its rate for a change of light by a factor of e, to catch up with it."""
+
 SPREAD_MEMORY_S = 6.0
 """Time constant of the spreads: longer than the lull between two gusts."""
 
 FIRST_SPREADS = (2.0, 0.6, 2.0)
 """Levels of luma, colour and texture: a fair camera, until this one is known."""
 
-FIRST_SPREADS_S = 0.2
+FIRST_SPREADS_S = 1.0
 """The first guess weighs as much as this much footage."""
 
-CROSSING_RATE = float32(0.4)
-"""The spreads' rate under foreground that swings across the background, as leaves and waves do
-and a standing person does not, as a share of the usual rate."""
+HELD_S = float32(0.3)
+"""Foreground that has been still for this long is no foliage, and is shielded in any case."""
 
 STILL_LEVELS = float32(5)
 """A pixel that moves by less than this and its spread is still."""
+
+LONGEST_STEP_S = 5.0
+"""One frame stands for no more than this: nothing was seen during a gap."""
 
 ABSORB_S = float32(120)
 """Foreground that has lasted this long becomes background."""
@@ -37,15 +43,19 @@ _ZERO, _HALF, _ONE, _BYTE = float32(0), float32(0.5), float32(1), float32(255)
 
 class Memory:
     def __init__(self, planes: Planes) -> None:
+        self._spread = np.empty(planes.shape, float32)
+        self._spread[:] = SPREAD_STEPS * np.reshape(FIRST_SPREADS, (3, 1, 1))
+        # Every frame reads the spread and the mean, so each is also kept rounded to bytes.
+        self.spread: Planes = self._spread.astype(np.uint8)
+        self.restart(planes)
+
+    def restart(self, planes: Planes) -> None:
+        """The spreads stay as a first guess: a light switch does not stop the wind."""
         self.age_s = 0.0
         self._mean = planes.astype(float32)
-        self._spread = np.empty_like(self._mean)
-        self._spread[:] = SPREAD_STEPS * np.reshape(FIRST_SPREADS, (3, 1, 1))
+        self.background: Planes = planes.copy()
         self._clocks = np.zeros_like(self._mean)
         self._resting = planes[0].copy()
-        # Every frame reads these two, so they are kept as bytes beside the exact values.
-        self.background: Planes = planes.copy()
-        self.spread: Planes = self._spread.astype(np.uint8)
 
     @property
     def confirmed_s(self) -> Floats:
@@ -71,25 +81,19 @@ class Memory:
         conditions: Conditions,
         step_s: float,
     ) -> None:
-        """Learn from the pixels outside `shielded`, which is `mask` with a margin."""
+        """Learn from the pixels outside `shielded`, to which the still part of `mask` is added."""
+        step_s = min(step_s, LONGEST_STEP_S)
         self.age_s += step_s
+        speed = 1 / MEAN_MEMORY_S + HASTE * abs(math.log(conditions.gain))
         # A young memory is the plain mean of what it has seen.
-        mean_rate = max(-math.expm1(-step_s / MEAN_MEMORY_S), step_s / (self.age_s + step_s))
+        mean_rate = max(-math.expm1(-speed * step_s), step_s / (self.age_s + step_s))
         spread_rate = max(
             -math.expm1(-step_s / SPREAD_MEMORY_S), step_s / (self.age_s + FIRST_SPREADS_S)
         )
-        luma, known = planes[0], self.background[0]
-        _learn_spread(
-            luma,
-            self._resting,
-            known,
-            residue,
-            shielded,
-            float32(spread_rate),
-            self._spread,
-            self.spread,
+        _tick(
+            planes[0], mask, self.spread[0], float32(step_s), self._resting, self._clocks, shielded
         )
-        _tick(luma, mask, self.spread[0], float32(step_s), self._resting, self._clocks)
+        _learn_spread(residue, shielded, float32(spread_rate), self._spread, self.spread)
         _learn_mean(
             planes,
             shielded,
@@ -109,6 +113,12 @@ class Memory:
         clocks[0, chosen] = clocks[2, chosen]
         clocks[1:, chosen] = 0
 
+    def inherit_spread(self, where: Mask, surroundings: Mask) -> None:
+        """Expect uncovered ground to be at least as restless as what surrounds it."""
+        for exact, rounded in zip(self._spread, self.spread, strict=True):
+            np.maximum(exact, cv2.mean(exact, surroundings)[0], out=exact, where=where > 0)
+            rounded[:] = exact
+
     def move(self, shift: Shift, planes: Planes) -> None:
         """Follow a camera that has come to rest elsewhere; `planes` fill what is new."""
         self._mean = paste(self._mean, shift, planes.astype(float32))
@@ -120,30 +130,28 @@ class Memory:
 
 @kernel
 def _learn_spread(
-    luma: Plane,
-    resting: Plane,
-    known: Plane,
-    residue: Planes,
-    shielded: Mask,
-    rate: float32,
-    spread: Floats,
-    rounded: Planes,
+    residue: Planes, shielded: Mask, rate: float32, spread: Floats, rounded: Planes
 ) -> None:
-    """spread += rate (residue - spread); where shielded, only as luma crosses the background."""
+    """spread += rate (residue - spread), where not shielded."""
     for cue in range(3):
-        for y in range(luma.shape[0]):
-            for x in range(luma.shape[1]):
-                crossed = (luma[y, x] > known[y, x]) != (resting[y, x] > known[y, x])
-                share = (CROSSING_RATE if crossed else _ZERO) if shielded[y, x] else _ONE
-                value = spread[cue, y, x]
-                value += share * rate * (float32(residue[cue, y, x]) - value)
+        for y in range(shielded.shape[0]):
+            for x in range(shielded.shape[1]):
+                # Half a step undoes the truncation, and keeps grey video from reaching denormals.
+                value, seen = spread[cue, y, x], float32(residue[cue, y, x]) + _HALF
+                value += (_ZERO if shielded[y, x] else rate) * (seen - value)
                 spread[cue, y, x] = value
-                rounded[cue, y, x] = np.int32(value + _HALF)
+                rounded[cue, y, x] = np.int32(value)
 
 
 @kernel
 def _tick(
-    luma: Plane, mask: Mask, spread: Plane, step_s: float32, resting: Plane, clocks: Floats
+    luma: Plane,
+    mask: Mask,
+    spread: Plane,
+    step_s: float32,
+    resting: Plane,
+    clocks: Floats,
+    shielded: Mask,
 ) -> None:
     """Advance or restart the confirmed, covered and still clocks; `resting` is the still luma."""
     for y in range(luma.shape[0]):
@@ -155,11 +163,9 @@ def _tick(
             clocks[0, y, x] = confirmed_s + (_ZERO if covered else step_s)
             clocks[1, y, x] = covered_s + step_s if covered else _ZERO
             clocks[2, y, x] = still_s + step_s if still else _ZERO
-            resting[y, x] = (
-                np.int32(_HALF * (float32(now) + float32(before) + _ONE))
-                if still
-                else np.int32(now)
-            )
+            shielded[y, x] |= 255 if still & (still_s > HELD_S) else 0
+            smoothed = _HALF * (float32(now) + float32(before) + _ONE)
+            resting[y, x] = np.int32(smoothed if still else float32(now))
 
 
 @kernel
@@ -181,9 +187,8 @@ def _learn_mean(
             for x in range(shielded.shape[1]):
                 value, seen = mean[channel, y, x], float32(planes[channel, y, x])
                 relit = zero + tint + (value - zero) * gains[y // SAMPLE_PX, x]
-                value += rate * (
-                    (min(max(relit, _ZERO), _BYTE) if shielded[y, x] else seen) - value
-                )
+                target = min(max(relit, _ZERO), _BYTE) if shielded[y, x] else seen
+                value += rate * (target - value)
                 value = seen if covered_s[y, x] > ABSORB_S else value
                 mean[channel, y, x] = value
                 rounded[channel, y, x] = np.int32(value + _HALF)

@@ -1,17 +1,12 @@
-"""The regions of a mask, and what the pictures show along their outlines."""
+"""The regions of a mask, and what the pictures show in and along them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
+from itertools import accumulate, compress
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from streamseg.arrays import Floats, Ints, Mask, Plane, Planes, kernel
-
-LEAST_POINTS = 8
-"""A shorter outline encloses no more than a few pixels."""
 
 INSIDE_PX = 2
 OUTSIDE_PX = 3
@@ -20,102 +15,126 @@ OUTSIDE_PX = 3
 FAINT_LEVELS = 10.0
 """An edge of this contrast casts half a vote, so that noise casts none."""
 
-
-@dataclass(frozen=True, slots=True)
-class Edges:
-    """One value for each outline."""
-
-    exposed: Floats
-    """The share of it that borders on visible background. The rest is not measured."""
-    presence: Floats
-    """From 1 if only the frame has an edge there (an object) to -1 if only the background has
-    (the place that an object left)."""
-    sharpness: Floats
-    """From 1 if the change ends at the outline to 0 if it goes on outside, as light does."""
+_NO_POINTS = np.empty((0, 1, 2), np.int32)
 
 
 class Outlines:
-    """All are measured in one call, so that a busy picture costs little more than a quiet one."""
+    """Of regions and their holes. Each measure is one call that gives a value per outline, so
+    that a busy picture costs little more than a quiet one."""
 
-    def __init__(self, mask: Mask) -> None:
+    def __init__(self, mask: Mask, least_points: int = 1) -> None:
         found = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-        self._shape = mask.shape
-        self._contours: Sequence[Ints] = [c for c in found if len(c) >= LEAST_POINTS]
-        self._starts = np.cumsum([0, *map(len, self._contours)])
-        self._points = np.concatenate([np.empty((0, 1, 2), np.int32), *self._contours])[:, 0]
+        self._contours = [contour for contour in found if len(contour) >= least_points]
+        self._starts = np.array([0, *accumulate(map(len, self._contours))])
+        self._points: Ints = np.concatenate([_NO_POINTS, *self._contours], dtype=np.int32)[:, 0]
+        self.areas: Floats = np.empty(len(self))
+        """In pixels; negative for a hole."""
+        self._boxes = np.empty((len(self), 4), np.int32)
+        _measure_shapes(self._points, self._starts, self.areas, self._boxes)
 
     def __len__(self) -> int:
         return len(self._contours)
 
-    def areas(self) -> Floats:
-        """In pixels; negative for a hole."""
-        return np.array([-cv2.contourArea(c, oriented=True) for c in self._contours])
-
-    def mean(self, values: Floats | Plane) -> Floats:
+    def mean(self, values: Floats) -> Floats:
         """Of a map, along each outline."""
-        along = values[self._points[:, 1], self._points[:, 0]].astype(np.float64)
-        return np.add.reduceat(along, self._starts[:-1]) / np.diff(self._starts)  # type: ignore[no-any-return]
+        along = values[self._points[:, 1], self._points[:, 0]]
+        firsts, ends = self._starts[:-1], self._starts[1:]
+        sums: Floats = np.add.reduceat(along, firsts, dtype=np.float64)
+        sums /= ends - firsts
+        return sums
 
-    def peak(self, values: Plane) -> Ints:
-        """Of a map, in each outline's bounding box."""
-        boxes = map(cv2.boundingRect, self._contours)
-        return np.array([values[y : y + h, x : x + w].max() for x, y, w, h in boxes])
+    def inside(self, values: Plane, mask: Mask) -> tuple[Floats, Floats]:
+        """A map's peak and mean over the `mask` pixels in each outline's bounding box."""
+        peaks, means = np.empty((2, len(self)))
+        _measure_boxes(self._boxes, values, mask, peaks, means)
+        return peaks, means
 
-    def edges(self, planes: Planes, background: Planes, mask: Mask) -> Edges:
-        table = np.empty((3, len(self)))
-        _measure_edges(self._points, self._starts, planes, background, mask, table)
-        return Edges(*table)
+    def edges(self, planes: Planes, background: Planes, mask: Mask) -> tuple[Floats, Floats]:
+        """The share of each outline that is exposed to background, and its presence there.
 
-    def draw(self, chosen: NDArray[np.bool_]) -> Mask:
-        """The chosen regions, with the chosen holes left open."""
-        mask = np.zeros(self._shape, np.uint8)
-        return cv2.drawContours(mask, list(compress(self._contours, chosen)), -1, 255, cv2.FILLED)
+        Presence runs from 1 if only the frame has an edge (an object) to -1 if only the
+        background has (the place that an object left).
+        """
+        exposed, presence = np.empty((2, len(self)))
+        _compare_edges(self._points, self._starts, planes, background, mask, exposed, presence)
+        return exposed, presence
+
+    def fill(self, mask: Mask, chosen: NDArray[np.bool_], value: int) -> None:
+        """Paint the chosen outlines and all that they enclose."""
+        if contours := list(compress(self._contours, chosen.tolist())):
+            cv2.drawContours(mask, contours, -1, value, cv2.FILLED)
 
 
 @kernel
-def _measure_edges(
-    points: Ints, starts: Ints, planes: Planes, background: Planes, mask: Mask, table: Floats
-) -> None:
-    """With f and b the steps across the outline in frame and background, and d their difference:
-
-    presence = mean of (|f| - |b|) / (|f| + |b| + FAINT_LEVELS);
-    sharpness = sum of |d inside - d outside| / sum of (|d inside| + |d outside|).
-    """
-    height, width = mask.shape
-    for outline in range(starts.size - 1):
-        first, length = starts[outline], starts[outline + 1] - starts[outline]
-        count, votes, steps, depths = 0, 0.0, 0.0, 0.0
-        for i in range(0, length, 2):
-            ahead, behind = first + (i + 2) % length, first + (i + length - 2) % length
-            along_x = points[ahead, 0] - points[behind, 0]
-            along_y = points[ahead, 1] - points[behind, 1]
-            span = max(abs(along_x), abs(along_y), 1)
-            x, y, out_x, out_y = (
-                points[first + i, 0],
-                points[first + i, 1],
-                -along_y / span,
-                along_x / span,
+def _measure_shapes(points: Ints, starts: Ints, areas: Floats, boxes: Ints) -> None:
+    """Bounding boxes, and areas by the shoelace formula, whose sign tells a region from a hole."""
+    for outline in range(areas.size):
+        twice, last = 0, starts[outline + 1] - 1
+        left = right = points[last, 0]
+        top = bottom = points[last, 1]
+        for i in range(starts[outline], starts[outline + 1]):
+            x, y = points[i, 0], points[i, 1]
+            twice += x * points[last, 1] - points[last, 0] * y
+            left, top, right, bottom, last = (
+                min(left, x),
+                min(top, y),
+                max(right, x),
+                max(bottom, y),
+                i,
             )
-            x0, y0 = round(x - INSIDE_PX * out_x), round(y - INSIDE_PX * out_y)
-            x1, y1 = round(x + OUTSIDE_PX * out_x), round(y + OUTSIDE_PX * out_y)
-            if (
-                min(x0, y0, x1, y1) < 0
-                or max(x0, x1) >= width
-                or max(y0, y1) >= height
-                or mask[y1, x1]
-            ):
+        areas[outline] = twice / 2
+        boxes[outline, 0], boxes[outline, 1] = left, top
+        boxes[outline, 2], boxes[outline, 3] = right + 1 - left, bottom + 1 - top
+
+
+@kernel
+def _measure_boxes(boxes: Ints, values: Plane, mask: Mask, peaks: Floats, means: Floats) -> None:
+    """The largest and the mean of the values under the mask, in every second row of each box."""
+    for box in range(peaks.size):
+        left, top, width, height = boxes[box]
+        peak, total, count = np.uint8(0), np.int32(0), np.int32(0)
+        for y in range(top, top + height, 2):
+            for across in range(width):
+                x = np.uintp(left + across)
+                value = np.uint8(values[y, x] & mask[y, x])
+                peak, total = max(peak, value), np.int32(total + value)
+                count = np.int32(count + (mask[y, x] & 1))
+        peaks[box], means[box] = peak, total / max(int(count), 1)
+
+
+@kernel
+def _compare_edges(
+    points: Ints,
+    starts: Ints,
+    planes: Planes,
+    background: Planes,
+    mask: Mask,
+    exposed: Floats,
+    presence: Floats,
+) -> None:
+    """presence = mean of (f - b) / (f + b + FAINT_LEVELS), for steps f and b across the outline
+    in the frame and in the background. Points at the picture's border are left out."""
+    height, width = mask.shape
+    for outline in range(exposed.size):
+        first, length = starts[outline], starts[outline + 1] - starts[outline]
+        in_picture, count, votes = 0, 0, 0.0
+        for i in range(0, length, 2):
+            ahead, behind = first + (i + 2) % length, first + (i - 2) % length
+            out_x = points[behind, 1] - points[ahead, 1]
+            out_y = points[ahead, 0] - points[behind, 0]
+            span = max(abs(out_x), abs(out_y), 1)
+            x, y = points[first + i, 0], points[first + i, 1]
+            x0, y0 = round(x - INSIDE_PX * out_x / span), round(y - INSIDE_PX * out_y / span)
+            x1, y1 = round(x + OUTSIDE_PX * out_x / span), round(y + OUTSIDE_PX * out_y / span)
+            if min(x0, y0, x1, y1) < 0 or max(x0, x1) >= width or max(y0, y1) >= height:
                 continue
-            seen = known = 0.0
-            for channel in range(3):
-                inside, outside = float(planes[channel, y0, x0]), float(planes[channel, y1, x1])
-                was_inside = float(background[channel, y0, x0])
-                was_outside = float(background[channel, y1, x1])
-                seen += abs(inside - outside)
-                known += abs(was_inside - was_outside)
-                steps += abs((inside - was_inside) - (outside - was_outside))
-                depths += abs(inside - was_inside) + abs(outside - was_outside)
-            votes += (seen - known) / (seen + known + FAINT_LEVELS)
-            count += 1
-        table[0, outline] = 2 * count / length
-        table[1, outline] = votes / max(count, 1)
-        table[2, outline] = steps / depths if depths else 1.0
+            in_picture += 1
+            if not mask[y1, x1]:
+                seen = known = 0.0
+                for channel in range(3):
+                    seen += abs(float(planes[channel, y0, x0]) - planes[channel, y1, x1])
+                    known += abs(float(background[channel, y0, x0]) - background[channel, y1, x1])
+                votes += (seen - known) / (seen + known + FAINT_LEVELS)
+                count += 1
+        exposed[outline] = count / max(in_picture, 1)
+        presence[outline] = votes / (count + 1)  # a blank vote keeps a few points from deciding

@@ -12,11 +12,11 @@ Shift: TypeAlias = tuple[int, int]
 
 NO_SHIFT: Shift = (0, 0)
 
-REACH = 0.1
-"""The largest shift sought, as a fraction of the picture's shorter side."""
-
-ROWS = 24
+ROWS = 20
 """Only this many rows are compared: a shift has two unknowns."""
+
+FIRST_STEP_PX = 3
+"""The search strides over fine texture before it takes single steps."""
 
 OUTLIER_LEVELS = 24
 """A larger difference counts no more than this, so that objects do not steer the search."""
@@ -24,26 +24,31 @@ OUTLIER_LEVELS = 24
 TILES = 4
 """The picture votes on a shift in this many tiles each way."""
 
-CLEAR_GAIN = 0.9
-"""A tile votes for the position whose mismatch is below this share of the other's."""
-
-LEAST_VOTES = 5
-"""Of the 16 tiles: an object that slides over a blank wall wins fewer."""
+CLEAR_SHARE = 0.9
+CLEAR_LEVELS = 0.1
+"""A tile votes for the position whose mismatch is below this share of the other's, less this
+much for each pixel. A blank tile abstains."""
 
 MAJORITY = 2
 """Votes for a shift that it takes to outweigh one against."""
 
 
-def find_shift(luma: Plane, reference: Plane, hidden: Mask, guess: Shift = NO_SHIFT) -> Shift:
-    """Where `reference` lies in `luma`, judged by the pixels that are not `hidden` in it."""
+def find_shift(luma: Plane, reference: Plane, hidden: Mask, reach: float, guess: Shift) -> Shift:
+    """Where `reference` lies in `luma`, judged by the pixels that are not `hidden` in it.
+
+    `reach` is the largest shift sought, as a fraction of the shorter side.
+    """
     height, width = luma.shape
-    reach = int(REACH * min(height, width))
-    if not reach:
+    margin = int(reach * min(height, width))
+    if not margin:
         return NO_SHIFT
-    stride = max((height - 2 * reach) // ROWS, 1)
-    return _search(
-        luma, reference, hidden, (reach, reach, width - reach, height - reach), stride, guess
-    )
+    window = margin, margin, width - margin, height - margin
+    stride = max((height - 2 * margin) // ROWS, 1)
+    guess = guess if max(map(abs, guess)) <= margin else NO_SHIFT
+    shift = _search(luma, reference, hidden, window, stride, guess)
+    if shift == NO_SHIFT or _carried(luma, reference, hidden, stride, shift):
+        return shift
+    return NO_SHIFT
 
 
 def slide(plane: Plane, shift: Shift, fill: int | None = None) -> Plane:
@@ -79,31 +84,47 @@ _Window: TypeAlias = tuple[int, int, int, int]
 def _search(
     luma: Plane, reference: Plane, hidden: Mask, window: _Window, stride: int, guess: Shift
 ) -> Shift:
-    """Descend on the mismatch in ever smaller steps; keep the result if the tiles vote for it."""
-    left, top, right, bottom = window
+    """Descend on the mismatch in ever smaller steps."""
+    margin = window[0]
     best, least = guess, _mismatch(luma, reference, hidden, window, stride, guess)
-    step = 4
+    unmoved = _mismatch(luma, reference, hidden, window, stride, NO_SHIFT)
+    if unmoved < least:
+        best, least = NO_SHIFT, unmoved
+    step = FIRST_STEP_PX
     while step:
         x, y = best
-        for shift in ((x - step, y), (x + step, y), (x, y - step), (x, y + step), (0, 0)):
-            if max(abs(shift[0]), abs(shift[1])) <= left and shift != (x, y):
+        for neighbour in range(9):
+            shift = x + step * (neighbour % 3 - 1), y + step * (neighbour // 3 - 1)
+            if max(abs(shift[0]), abs(shift[1])) <= margin and shift != (x, y):
                 mismatch = _mismatch(luma, reference, hidden, window, stride, shift)
                 if mismatch < least:
                     best, least = shift, mismatch
         if best == (x, y):
-            step //= 2
-    if best == NO_SHIFT:
-        return best
-    votes = against = 0
-    width, height = (right - left) // TILES, (bottom - top) // TILES
+            step //= 3
+    return best
+
+
+@kernel
+def _carried(luma: Plane, reference: Plane, hidden: Mask, stride: int, shift: Shift) -> bool:
+    """Whether the tiles vote for the shift: on both sides of the picture or in half of it, which
+    an object that slides over blank ground does not achieve."""
+    left, top = abs(shift[0]), abs(shift[1])
+    width, height = (luma.shape[1] - 2 * left) // TILES, (luma.shape[0] - 2 * top) // TILES
+    slack = CLEAR_LEVELS * width * height / stride
+    votes = against = leftmost = rightmost = 0
     for index in range(TILES * TILES):
-        x, y = left + index % TILES * width, top + index // TILES * height
+        row, column = divmod(index, TILES)
+        x, y = left + column * width, top + row * height
         tile = x, y, x + width, y + height
-        moved = _mismatch(luma, reference, hidden, tile, stride, best)
+        moved = _mismatch(luma, reference, hidden, tile, stride, shift)
         unmoved = _mismatch(luma, reference, hidden, tile, stride, NO_SHIFT)
-        votes += moved < CLEAR_GAIN * unmoved
-        against += unmoved < CLEAR_GAIN * moved
-    return best if votes >= LEAST_VOTES and votes > MAJORITY * against else NO_SHIFT
+        if moved < CLEAR_SHARE * unmoved - slack:
+            votes += 1
+            leftmost += column == 0
+            rightmost += column == TILES - 1
+        against += unmoved < CLEAR_SHARE * moved - slack
+    widespread = (leftmost > 0 and rightmost > 0 and votes >= TILES) or 2 * votes >= TILES * TILES
+    return widespread and votes > MAJORITY * against
 
 
 @kernel
