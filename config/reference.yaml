@@ -53,8 +53,15 @@ cameras:
 folders:
   films:                          # its files appear as films/<path within the folder>
     path: /srv/films
+    exclude: [trailers, "*.part.*"]
     motion:
       enabled: false
+  yard:
+    path: /srv/recordings/yard
+    include: ["*.mp4"]            # only these, in place of the usual video extensions
+    time_pattern: "%Y%m%d_%H%M%S" # where a file's name has its start
+    timezone: Europe/Berlin       # of those names; by default this machine's
+    one_camera: true              # a track runs on from one file into the next
 
 cluster:
   radius: 0.42                    # raise it for fewer, looser clusters

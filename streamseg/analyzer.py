@@ -1,6 +1,6 @@
 """Frames in, events and pictures out. The library, the commands and the workers all call this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,7 +9,7 @@ from typing import TypeAlias
 from pydantic import Field
 
 from streamseg.arrays import Image, Mask
-from streamseg.events import ShotBoundary, ShotEnded, make_id
+from streamseg.events import ShotBoundary, ShotEnded, SourceTampered, make_id
 from streamseg.motion.report import Report
 from streamseg.motion.settings import MotionSettings
 from streamseg.run import Moment, Run
@@ -107,6 +107,25 @@ class Analyzer:
                 for ended in self._shots.process(frame):
                     self._end_shot(ended, frame, step)
         return step
+
+    def overlap(self, frames: Iterable[Frame]) -> Iterator[Step]:
+        """Follow objects through a neighbouring file of the same camera, as far as is needed.
+
+        Call it before the first frame, with negative offsets, or after the last. A track belongs
+        to the file in which it begins, so the analyses of both files together report it once.
+        """
+        if self._motion is None:
+            return
+        objects = self._motion.objects
+        for frame in frames:
+            if self._last:
+                objects.end_s = self._last.offset_s + self._last.duration_s / 2
+            if self._last and not objects.is_following:
+                return
+            step, frame = Step(), frame.hiding(self._settings.privacy)
+            objects.process(frame, self._motion.subtract(frame, step), step)
+            step.events = [e for e in step.events if not isinstance(e, SourceTampered)]
+            yield step
 
     def flush(self) -> Step:
         """End the open tracks and the open shot."""

@@ -27,7 +27,12 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
 
     -- Paths point to analyses, many to one.
-    CREATE TABLE files (source TEXT PRIMARY KEY, run TEXT NOT NULL, job TEXT NOT NULL);
+    CREATE TABLE files (
+        source TEXT PRIMARY KEY,
+        run TEXT NOT NULL,
+        job TEXT NOT NULL,
+        missing INTEGER NOT NULL DEFAULT 0
+    );
     CREATE INDEX files_by_run ON files (run);
 
     -- Analyses that no path points to any more. Their events are not served.

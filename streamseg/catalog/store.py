@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,12 @@ class StoredEvent(NamedTuple):
     """Its place in storage order."""
     fields: dict[str, Any]
     pictures: list[StoredPicture]
+
+
+class StoredFile(NamedTuple):
+    source: str
+    run: str
+    missing: bool
 
 
 class Catalog:
@@ -97,18 +103,67 @@ class Catalog:
             return [
                 StoredEvent(
                     seq,
-                    json.loads(text),
+                    self._renamed(json.loads(text), source),
                     [StoredPicture(*row) for row in self._reader.execute(pictures, (id_,))],
                 )
                 for seq, id_, text in rows
             ]
 
-    def indexed_job(self, source: str) -> str | None:
-        """The job that gave a file the results it has."""
+    def files(self, *, after: str = "", limit: int) -> list[StoredFile]:
+        """The indexed files, by name."""
+        query = "SELECT source, run, missing FROM files WHERE source > ? ORDER BY source LIMIT ?"
         with self._errors(), self._reading:
-            query = "SELECT job FROM files WHERE source = ?"
-            row = self._reader.execute(query, (source,)).fetchone()
-        return row[0] if row else None
+            rows = self._reader.execute(query, (after, limit))
+            return [StoredFile(source, run, bool(missing)) for source, run, missing in rows]
+
+    def file_of(self, run: str) -> StoredFile | None:
+        """A path that points to an analysis now: one that is not missing, if there is one."""
+        with self._errors(), self._reading:
+            return self._file_of(run)
+
+    def indexed_jobs(self, source: str, prefix: str) -> dict[str, str]:
+        """For one source and for those with a prefix, the job that gave each its results."""
+        query = f"SELECT source, job FROM files WHERE source = :source OR {_has_prefix('source')}"
+        with self._errors(), self._reading:
+            return dict(self._reader.execute(query, {"source": source, "prefix": prefix}))
+
+    def analyses(self, prefix: str) -> tuple[FileIndexed, ...]:
+        """How each finished analysis whose id has this prefix ended."""
+        query = (
+            f"SELECT json FROM events WHERE {_has_prefix('run')}"
+            " AND +type = 'file.indexed' GROUP BY run"  # the + keeps SQLite on the index by run
+        )
+        with self._errors(), self._reading:
+            rows = self._reader.execute(query, {"prefix": prefix}).fetchall()
+        return tuple(FileIndexed.model_validate_json(text) for (text,) in rows)
+
+    def mark_missing(self, prefix: str, present: Container[str]) -> int:
+        """Note which sources with a prefix have gone or come back, and count those that are gone.
+
+        Their results stay: the folder may only be unmounted.
+        """
+        query = f"SELECT source, missing FROM files WHERE {_has_prefix('source')}"
+        with self._errors(), self._writing, self._writer as db:
+            rows = db.execute(query, {"prefix": prefix}).fetchall()
+            changed = [(source,) for source, missing in rows if missing == (source in present)]
+            db.executemany("UPDATE files SET missing = NOT missing WHERE source = ?", changed)
+        return sum(source not in present for source, _ in rows)
+
+    def _file_of(self, run: str, preferred: str = "") -> StoredFile | None:
+        row = self._reader.execute(
+            "SELECT source, missing FROM files WHERE run = ?"
+            " ORDER BY missing, source != ?, source LIMIT 1",
+            (run, preferred),
+        ).fetchone()
+        return StoredFile(row[0], run, bool(row[1])) if row else None
+
+    def _renamed(self, fields: dict[str, Any], source: str | None) -> dict[str, Any]:
+        """An event names the path that it was found under, which may since have changed."""
+        if not fields["type"].startswith("file.") and (
+            file := self._file_of(fields["run"], fields["source"])
+        ):
+            fields["source"] = source or file.source
+        return fields
 
     def _add_picture(
         self,
@@ -131,7 +186,7 @@ class Catalog:
             values,
         ).fetchall()
         if isinstance(event, FileIndexed):
-            db.execute("REPLACE INTO files VALUES (:source, :run, :job)", values)
+            db.execute("REPLACE INTO files VALUES (:source, :run, :job, 0)", values)
         db.executemany(
             "INSERT OR IGNORE INTO replaced_runs"
             " SELECT :run WHERE NOT EXISTS (SELECT 1 FROM files WHERE run = :run)",
@@ -147,3 +202,8 @@ class Catalog:
             raise CatalogError(f"{self._path}: {error}") from None
         except OSError as error:
             raise CatalogError(f"{error.filename or self.media}: {error.strerror}") from None
+
+
+def _has_prefix(column: str) -> str:
+    """A range, which unlike LIKE uses the index and gives no character a meaning."""
+    return f"({column} >= :prefix AND {column} < :prefix || char(0x10FFFF))"

@@ -68,9 +68,10 @@ def override(settings: _Settings, **options: object) -> _Settings:
 
     given = {name: value for name, value in options.items() if value is not None}
     try:
-        checked = type(settings).model_validate(given)
+        checked = type(settings).model_validate(dict(settings) | given)
     except ValidationError as error:
-        raise SettingsError(f"--{explain(error, type(settings))}") from None
+        key, _, cause = explain(error, type(settings)).partition(": ")
+        raise SettingsError(f"--{key.replace('_', '-')}: {cause}") from None
     return settings.model_copy(update={name: getattr(checked, name) for name in given})
 
 

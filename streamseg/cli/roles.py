@@ -25,11 +25,12 @@ def run(
     threads: options.Threads = None,
 ) -> None:
     """Run every role in one process. Without --redis the queues are in the data folder."""
-    from streamseg.cli.hosting import host_roles
+    from streamseg.cli.hosting import host_roles, with_sources
     from streamseg.service.runtime import ALL_ROLES
 
     loaded = options.load(config, data=data, redis=redis, host=host, port=port, threads=threads)
-    host_roles(loaded, ALL_ROLES, sources or [], fps=fps, exit_when_done=exit_when_done)
+    loaded, paths = with_sources(loaded, sources, fps)
+    host_roles(loaded, ALL_ROLES, paths, exit_when_done=exit_when_done)
 
 
 def serve(
@@ -56,11 +57,12 @@ def stream(
     threads: options.Threads = None,
 ) -> None:
     """Analyse cameras and files, and publish their events and crops."""
-    from streamseg.cli.hosting import host_roles
+    from streamseg.cli.hosting import host_roles, with_sources
 
     loaded = options.load(config, data=data, redis=redis, host=host, port=port, threads=threads)
     usual_port = STREAM_PORT if port is None else None
-    host_roles(loaded, ["stream"], sources or [], fps=fps, usual_port=usual_port)
+    loaded, paths = with_sources(loaded, sources, fps)
+    host_roles(loaded, ["stream"], paths, usual_port=usual_port)
 
 
 def cluster(

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +17,7 @@ from pydantic import (
 
 from streamseg.analyzer import AnalysisSettings
 from streamseg.cluster.settings import ClusterSettings
+from streamseg.config.dating import compile_pattern
 from streamseg.errors import SettingsError
 from streamseg.settings import Name, Settings
 from streamseg.video.address import Address
@@ -34,6 +36,14 @@ def _not_blank(value: object) -> object:
 
 
 _Place = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_anchored)]
+
+
+_Patterns = Annotated[tuple[str, ...], BeforeValidator(lambda v: (v,) if isinstance(v, str) else v)]
+
+
+def _time_pattern(pattern: str) -> str:
+    compile_pattern(pattern)
+    return pattern
 
 
 def _address(value: object, info: ValidationInfo) -> Address:
@@ -56,6 +66,15 @@ class Camera(AnalysisSettings):
 
 class Folder(AnalysisSettings):
     path: _Place
+    include: _Patterns = ()
+    """If given, only files that match are indexed, whatever their extension."""
+    exclude: _Patterns = ()
+    time_pattern: Annotated[str, AfterValidator(_time_pattern)] | None = None
+    """Where a recording's name has its start, such as `%Y%m%d_%H%M%S`."""
+    timezone: ZoneInfo | None = None
+    """Of those names; by default this machine's."""
+    one_camera: bool = False
+    """The files are consecutive segments of one recording."""
 
 
 class Config(Settings):
@@ -71,9 +90,6 @@ class Config(Settings):
     cameras: dict[Name, Camera] = Field(default_factory=dict)
     folders: dict[Name, Folder] = Field(default_factory=dict)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
-
-    def for_folder(self, name: str | None) -> AnalysisSettings:
-        return self.defaults if name is None else self.folders[name]
 
     @model_validator(mode="before")
     @classmethod

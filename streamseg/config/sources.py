@@ -5,13 +5,13 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
-from streamseg.config.model import Camera, Config
+from streamseg.config.model import Camera, Config, Folder
 from streamseg.errors import VideoError
 from streamseg.events import make_id
 from streamseg.video.address import Address
 
 
-def add_sources(config: Config, sources: Iterable[str]) -> tuple[Config, list[Path]]:
+def add_sources(config: Config, sources: Iterable[str]) -> tuple[Config, list[Folder]]:
     """The settings with each URL or device as a camera, and the files and folders apart."""
     cameras, paths = dict(config.cameras), []
     for address in dict.fromkeys(map(Address.parse, sources)):
@@ -22,7 +22,8 @@ def add_sources(config: Config, sources: Iterable[str]) -> tuple[Config, list[Pa
                 raise VideoError(address.public, str(error.strerror).lower()) from None
             if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
                 raise VideoError(address.public, "is not a file or a folder")
-            paths.append(Path(os.path.abspath(address.secret)))  # noqa: PTH100 - keeps a link's name
+            path = Path(os.path.abspath(address.secret))  # noqa: PTH100 - keeps a link's name
+            paths.append(Folder(path=path, **dict(config.defaults)))
             continue
         name = address.public.rpartition("/")[2]
         if address.kind == "url":

@@ -17,14 +17,24 @@ from streamseg.video.frame import Frame
 QUIET_S = 2.0
 """Motion ends when nothing has moved for this long, so that a pause does not split it."""
 
+HANDOVER_S = 60.0
+"""A track is followed into the next file of a recording for this long, or until it is stationary.
+Then both files' analyses let it go, and the later one takes it up afresh."""
+
 
 class Objects:
     def __init__(self, run: Run, settings: MotionSettings) -> None:
+        self.end_s = math.inf
+        """Tracks that begin from here on, or before zero, are another file's to report."""
         self._run, self._settings = run, settings
         self._tracker: Tracker | None = None
         self._stories: dict[Track, Story] = {}
         self._numbers = itertools.count(1)
         self._motion: tuple[Moment, Moment] | None = None  # its start and its latest sign
+
+    @property
+    def is_following(self) -> bool:
+        return any(map(self._is_own, self._stories))
 
     def process(self, frame: Frame, mask: Mask, report: Report) -> None:
         if self._tracker is None:
@@ -34,10 +44,24 @@ class Objects:
         for track in self._tracker.tracks:
             if track not in self._stories:
                 self._stories[track] = Story(self._run, self._settings, frame.picture.size)
-            self._stories[track].follow(track, frame, mask, self._numbers, report)
+            if self._is_own(track):
+                self._stories[track].follow(track, frame, mask, self._numbers, report)
+            else:
+                self._stories[track].follow(track, frame, mask, itertools.repeat(-1), Report())
+        for join_s in (0.0, self.end_s):
+            if frame.offset_s >= join_s:
+                is_late = frame.offset_s >= join_s + HANDOVER_S
+                self._drop(
+                    [
+                        t
+                        for t, s in self._stories.items()
+                        if t.born_s < join_s and (is_late or s.stationary)
+                    ],
+                    report,
+                )
 
         now = frame.moment
-        moving = [s for s in self._stories.values() if s.number and not s.stationary]
+        moving = [s for s in self._stories.values() if s.number > 0 and not s.stationary]
         if any(story.last == now for story in moving):
             if self._motion is None:
                 report.events.insert(news, self._run.event(MotionStarted, now))
@@ -47,10 +71,7 @@ class Objects:
 
     def end_before(self, offset_s: float, report: Report) -> None:
         """End the tracks that began before a shot boundary."""
-        if self._tracker:
-            old = [track for track in self._tracker.tracks if track.born_s < offset_s]
-            self._tracker.tracks = [track for track in self._tracker.tracks if track not in old]
-            self._end(old, report, offset_s)
+        self._drop([track for track in self._stories if track.born_s < offset_s], report, offset_s)
 
     def flush(self, report: Report) -> None:
         """End everything that is open. The next frame may have any size."""
@@ -58,9 +79,17 @@ class Objects:
         self._end_motion(report)
         self._tracker = None
 
+    def _is_own(self, track: Track) -> bool:
+        return 0 <= track.born_s < self.end_s
+
+    def _drop(self, tracks: list[Track], report: Report, before_s: float = math.inf) -> None:
+        if tracks and self._tracker:
+            self._tracker.tracks = [track for track in self._tracker.tracks if track not in tracks]
+            self._end(tracks, report, before_s)
+
     def _end(self, tracks: Iterable[Track], report: Report, before_s: float = math.inf) -> None:
         for track in tracks:
-            self._stories.pop(track).end(report, before_s)
+            self._stories.pop(track).end(report if self._is_own(track) else Report(), before_s)
 
     def _end_motion(self, report: Report) -> None:
         if self._motion:

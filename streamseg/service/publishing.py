@@ -52,6 +52,10 @@ class Pipeline:
         self._publish(self._analyzer.process(frame))
         self._analyzed.inc()
 
+    def overlap(self, frames: Iterable[Frame]) -> None:
+        for step in self._analyzer.overlap(frames):
+            self._publish(step)
+
     def flush(self) -> None:
         self._publish(self._analyzer.flush())
 

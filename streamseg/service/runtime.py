@@ -3,9 +3,9 @@
 import logging
 import os
 import time
+from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
 from streamseg.bus.embedded import EmbeddedBus
@@ -13,16 +13,18 @@ from streamseg.bus.outbox import Outbox, spools
 from streamseg.bus.protocol import JOBS_TO_RUN, QUEUES, Batch, Bus, Entry, Queue
 from streamseg.bus.redis import RedisBus
 from streamseg.catalog.store import Catalog
-from streamseg.config import Config
+from streamseg.config import Config, Folder
 from streamseg.errors import BusError, SettingsError
+from streamseg.service.archive.jobs import LOOSE_FILES, JobRunner
+from streamseg.service.archive.planning import Root
+from streamseg.service.archive.scanner import Scanner
+from streamseg.service.archive.watching import hurry_on_changes
 from streamseg.service.camera import CameraWatcher
 from streamseg.service.crew import POLL_S, Crew
 from streamseg.service.grouping import Grouper
-from streamseg.service.jobs import LOOSE_FILES, JobRunner
 from streamseg.service.leases import RENEW_S, Leases, Sole, SoleWorker
 from streamseg.service.metrics import Metrics, QueueMetrics, StreamMetrics
 from streamseg.service.publishing import Send
-from streamseg.service.scanner import Scanner
 from streamseg.service.storing import Storer
 
 Role: TypeAlias = Literal["stream", "cluster", "serve"]
@@ -42,7 +44,9 @@ log = logging.getLogger(__name__)
 class Service:
     """Runs from entering a `with` until leaving it."""
 
-    def __init__(self, config: Config, roles: Collection[Role], paths: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, config: Config, roles: Collection[Role], paths: Sequence[Folder] = ()
+    ) -> None:
         """`paths` are files and folders to index besides the folders of the settings."""
         self.metrics = Metrics()
         self.catalog: Catalog | None = None
@@ -50,6 +54,10 @@ class Service:
         self._sources, self._consumers, self._upkeep = Crew(), Crew(), Crew()
         self._outbox: Outbox | None = None
         self._runners: list[JobRunner] = []
+        self._scanner: Scanner | None = None
+        roots = [Root(*named) for named in config.folders.items() if "serve" in roles]
+        roots += [Root(None, folder) for folder in paths]
+        _keep_out_of(roots, config)
         with ExitStack() as resources:
             self._resources = resources
             self._bus = resources.enter_context(closing(_open_bus(config, roles)))
@@ -61,12 +69,8 @@ class Service:
                 self._add_sole("cluster", Grouper(config.cluster, self._bus, self.metrics))
             if "stream" in roles:
                 self._add_stream_worker()
-            folders = list(config.folders) if "serve" in roles else []
-            self._scanner = Scanner(
-                config, folders, paths, self._bus, self.catalog, self._sources.stopping
-            )
-            if folders or paths:
-                self._sources.add("scanner", self._scanner.step)
+            if roots or "serve" in roles:
+                self._add_scanner(roots)
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -105,20 +109,22 @@ class Service:
     def progress(self) -> dict[str, float | None]:
         return dict(filter(None, (runner.progress for runner in self._runners)))
 
+    @property
+    def file_counts(self) -> Counter[str]:
+        return (self._scanner and self._scanner.counts) or Counter()
+
     def files_done(self) -> bool:
+        assert self._scanner
         if not self._are_empty([JOBS_TO_RUN]):
             return False
         self._scanner.hurry()  # only a scan can tell finished jobs from lost ones
-        return self._scanner.done
+        return self._scanner.counts is not None and not self.file_counts["open"]
 
     def is_drained(self) -> bool:
         """Whether all that was published here has gone as far as this process can take it."""
         if self._outbox is not None and len(self._outbox):
             return False
         return self._are_empty(QUEUES[1:] if set(self._roles) == set(ALL_ROLES) else [])
-
-    def files_failed(self) -> bool:
-        return self._scanner.failed
 
     def _are_empty(self, queues: Sequence[Queue]) -> bool:
         try:
@@ -152,6 +158,14 @@ class Service:
             self._runners.append(JobRunner(config, self._bus, metrics, self._sources.stopping))
             self._sources.add(f"files-{number + 1}", self._runners[-1].step)
 
+    def _add_scanner(self, roots: Sequence[Root]) -> None:
+        stopping = self._sources.stopping
+        scanner = self._scanner = Scanner(roots, self._bus, self.catalog, self.metrics, stopping)
+        if roots:
+            self._sources.add("scanner", scanner.step)
+        if folders := [root.folder.path for root in roots if not root.folder.path.is_file()]:
+            self._sources.add("watcher", lambda: hurry_on_changes(folders, scanner, stopping))
+
     def _add_sole(self, name: str, worker: SoleWorker) -> None:
         self._consumers.add(name, Sole(name, worker, self._leases, self._consumers.stopping).step)
 
@@ -167,6 +181,15 @@ class Service:
     def _trim(self) -> None:
         self._bus.trim()
         self._upkeep.stopping.wait(TRIM_S)
+
+
+def _keep_out_of(roots: Sequence[Root], config: Config) -> None:
+    """An archive is written to only by someone who says so."""
+    for _, folder in roots if "data" not in config.model_fields_set else ():
+        if config.data.resolve().is_relative_to(folder.path.resolve()):
+            raise SettingsError(
+                f"the data folder would be inside {folder.path}: choose another with --data"
+            )
 
 
 def _open_bus(config: Config, roles: Collection[Role]) -> Bus:

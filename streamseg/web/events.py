@@ -41,6 +41,16 @@ def event_routes(catalog: Catalog) -> APIRouter:
         items = list(map(_item, found))
         return JSONResponse({"items": items, "next": str(found[-1].seq if found else cursor)})
 
+    @router.get("/api/files")
+    def files(
+        after: Annotated[str, Query(pattern=r"^([0-9a-f]{2})*$")] = "",
+        limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
+    ) -> Page:
+        """The indexed files by name, each with its analysis and whether it is missing."""
+        found = catalog.files(after=bytes.fromhex(after).decode(errors="replace"), limit=limit)
+        cursor = found[-1].source.encode().hex() if found else after
+        return Page(items=[file._asdict() for file in found], next=cursor)
+
     @router.get("/api/media/{path:path}")
     def picture(path: str) -> FileResponse:
         """A crop, mask or keyframe, at the address that its event gives."""

@@ -103,6 +103,8 @@ def test_an_empty_file_means_the_defaults(load):
         ("cameras: {'rtsp://u:hunter@a': {url: x}}", "expected a name"),
         ("folders: {a: {path: '${NOPE:-}'}}", "folders.a.path: is empty"),
         ("port: !!int x", "tag"),
+        ("folders: {a: {path: x, time_pattern: '%H%M'}}", "time_pattern: needs a year"),
+        ("folders: {a: {path: x, timezone: Mars/Olympus}}", "folders.a.timezone: invalid timezone"),
         ("just words", "expected lines"),
         ("a: &a [*a]", "nested too deeply"),
         ("#" * 1_000_001, "larger than"),
@@ -142,6 +144,7 @@ def test_the_reference_names_every_setting_with_its_default():
 def test_cameras_on_a_command_line_are_named_after_their_host(tmp_path):
     sources = ["rtsp://u:p@nvr/1", "rtsp://u:p@nvr/2", "/dev/video0", str(tmp_path)]
     config, paths = add_sources(Config(), sources)
-    assert ([name[:4] for name in config.cameras], paths) == (["nvr-", "nvr-", "vide"], [tmp_path])
+    assert [name[:4] for name in config.cameras] == ["nvr-", "nvr-", "vide"]
+    assert [folder.path for folder in paths] == [tmp_path]
     alone, _ = add_sources(Config(), ["rtsp://u:changed@nvr/2"])
     assert list(alone.cameras) == list(config.cameras)[1:2]

@@ -45,7 +45,7 @@ def test_a_batch_is_stored_once_and_a_bad_file_stops_nothing(tmp_path, bus, visi
 
     (folder / "broken.mp4").unlink()
     result = streamseg(*command)
-    assert (result.returncode, "indexed" in result.stderr) == (0, False)
+    assert (result.returncode, ": indexed" in result.stderr) == (0, False)
     assert stored(tmp_path / "data") == events
 
 
@@ -68,7 +68,7 @@ def test_an_interrupted_file_is_released_unfinished_and_resumed(tmp_path, bus, v
     assert not {"shot.ended", "file.indexed", "file.failed"} & {e["type"] for e in unfinished}
 
     resumed = streamseg("run", video, "--exit-when-done", "--data", tmp_path / "data", *bus)
-    assert (resumed.returncode, resumed.stderr.count("indexed")) == (0, 1)
+    assert (resumed.returncode, resumed.stderr.count(": indexed")) == (0, 1)
     assert streamseg("run", video, "--exit-when-done", "--data", tmp_path / "clean").returncode == 0
     by_id = [{e["id"]: e for e in stored(tmp_path / data)} for data in ("data", "clean")]
     assert by_id[0] == by_id[1]

@@ -1,0 +1,1 @@
+"""Indexing files: finding them, issuing jobs, and running those."""

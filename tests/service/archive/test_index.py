@@ -1,0 +1,149 @@
+import shutil
+from contextlib import closing
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from streamseg.bus.embedded import EmbeddedBus
+from streamseg.bus.entries import job_entry
+from streamseg.bus.jobs import record
+from streamseg.bus.protocol import Batch
+from streamseg.catalog.store import Catalog
+from streamseg.config import Folder
+from streamseg.config.dating import date_in
+from streamseg.service.archive.jobs import MAX_DEATHS
+from streamseg.service.archive.listing import list_videos
+from streamseg.service.archive.planning import Root, plan
+from tests.support.processes import Running, streamseg
+from tests.support.programs import ffmpeg
+from tests.support.servers import eventually
+
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+@pytest.fixture
+def archive(tmp_path):
+    (tmp_path / "archive").mkdir()
+    return tmp_path / "archive"
+
+
+def index(archive, *options):
+    return streamseg("index", archive, "--data", archive.parent / "data", *options)
+
+
+def stored(archive, type):
+    with closing(Catalog(archive.parent / "data")) as catalog:
+        return [event.fields for event in catalog.events(type=type, limit=999)]
+
+
+def test_what_is_listed(archive):
+    names = "10.MP4 9.mkv a/b.ts a/b.txt a/._b.ts @eaDir/x.mp4 #recycle/x.mp4 old/x.mp4 raw.001"
+    for name in names.split():
+        (archive / name).parent.mkdir(exist_ok=True)
+        (archive / name).touch()
+
+    def listed(**patterns):
+        listing = list_videos(Folder(path=archive, **patterns))
+        return [path.relative_to(archive).as_posix() for path in listing.videos], listing.skipped
+
+    assert listed() == (["9.mkv", "10.MP4", "a/b.ts", "old/x.mp4"], 5)
+    assert listed(exclude=["old/", "a/*"]) == (["9.mkv", "10.MP4"], 7)
+    assert listed(include=["*.mp4", "raw.*"], exclude="old")[0] == ["10.MP4", "raw.001"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "utc"),
+    [
+        ("cam12_20270102_093000.mp4", "%Y%m%d_%H%M%S", (2027, 1, 2, 8, 30)),
+        ("2027-07-02/09/30.00.mp4", "%Y-%m-%d/%H/%M.%S", (2027, 7, 2, 7, 30)),
+        ("99999999_20270102.mp4", "%Y%m%d", (2027, 1, 1, 23, 0)),
+        ("rec(1798882200123).ts", "(%s", (2027, 1, 2, 9, 30)),
+        ("20261025_023000.mp4", "%Y%m%d_%H%M%S", (2026, 10, 25, 1, 30)),  # the second half past two
+        ("holiday.mp4", "%Y%m%d", None),
+    ],
+)
+def test_dates_in_names(name, pattern, utc):
+    modified = datetime(2026, 10, 25, 1, 40, tzinfo=UTC).timestamp()
+    assert date_in(name, pattern, BERLIN, modified) == (utc and datetime(*utc, tzinfo=UTC))
+
+
+def test_a_watched_archive_follows_every_change(archive, visits_video, film_video):
+    shutil.copy(visits_video, archive / "a.mp4")
+    with Running(archive.parent, "index", archive, "--watch") as service:
+
+        def wait_for(**missing):
+            def files():
+                items = service.get("/api/files").json()["items"]
+                return {item["source"][-5]: item["missing"] for item in items}
+
+            eventually(lambda: files() == missing, 25)  # sooner than the regular scan
+
+        def sources(type):
+            return [event["source"][-5] for event in service.events(type)]
+
+        eventually(lambda: service.events("file.indexed"))
+        (archive / "a.mp4").rename(archive / "b.mp4")
+        wait_for(a=True, b=False)
+        assert service.metric("frames_decoded_total") == 170
+        assert sources("track.ended") == ["b", "b", "b"]
+
+        shutil.copy(film_video, archive / "b.mp4")
+        eventually(lambda: [e for e in service.events("file.indexed") if e["frames"] == 360])
+        assert len(service.events("shot.ended", str(archive / "b.mp4"))) == 6
+        (archive / "b.mp4").rename(archive.parent / "away.mp4")
+        wait_for(a=True, b=True)
+        assert sources("shot.ended").count("b") == 6
+        (archive.parent / "away.mp4").rename(archive / "b.mp4")
+        wait_for(a=True, b=False)
+        assert service.metric("frames_decoded_total") == 170 + 360
+    assert list(archive.iterdir()) == [archive / "b.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("names", "tracks"), [((0, 6, 12), 3), ((0, 30, 36), 4)], ids=["joined", "gap"]
+)
+def test_a_walk_across_two_segments_is_one_track(archive, visits_video, names, tracks):
+    options = "-c", "copy", "-f", "segment", "-segment_time", "6", "-reset_timestamps", "1"
+    ffmpeg("-i", visits_video, *options, archive / "%d.mp4")
+    for number, second in enumerate(names):
+        (archive / f"{number}.mp4").rename(archive / f"yard_20270102_0930{second:02}.mp4")
+    dating = "--time-pattern", "%Y%m%d_%H%M%S", "--timezone", "Europe/Berlin"
+    assert index(archive, "--one-camera", *dating).returncode == 0
+    ended = sorted(stored(archive, "track.ended"), key=lambda event: event["time"])
+    if tracks == 3:
+        assert len(ended) == 3
+        assert ended[0]["source"].endswith("093000.mp4")
+        assert (
+            ended[0]["start_frame"] < 60 < 80 < ended[0]["end_frame"],
+            ended[0]["box"][0] > 550,
+        ) == (True, True)
+        assert ended[0]["time"].startswith("2027-01-02T08:30:08")
+    else:
+        assert len(ended) >= tracks
+
+
+def test_a_file_that_kills_its_workers_fails_in_the_end(archive, visits_video):
+    path = shutil.copy(visits_video, archive / "a.mp4")
+    ((_, job),) = plan(Root(None, Folder(path=archive)), {path: path.stat()})
+    with closing(EmbeddedBus(archive.parent / "data/queue.sqlite")) as bus:
+        bus.commit(Batch([job_entry(job)], state=record(job, "open", MAX_DEATHS)))
+    assert index(archive).returncode == 1
+    assert "died" in stored(archive, "file.failed")[0]["cause"]
+
+
+def test_a_killed_run_resumes_with_nothing_missing_or_doubled(archive, visits_video):
+    for loops in (1, 2, 3):
+        ffmpeg(
+            "-stream_loop", str(loops), "-i", visits_video, "-c", "copy", archive / f"{loops}.mp4"
+        )
+    with Running(archive.parent, "index", archive, "--data", "data") as service:
+        eventually(lambda: service.events("track.ended"))
+    assert index(archive).returncode == 0
+    counts = [len(stored(archive, t)) for t in ("file.indexed", "track.ended", "track.clustered")]
+    assert counts == [3, 27, 27]
+
+
+def test_the_default_data_folder_is_kept_out_of_the_archive(archive):
+    result = streamseg("index", ".", cwd=archive)
+    assert (result.returncode, "--data" in result.stderr, list(archive.iterdir())) == (2, True, [])
