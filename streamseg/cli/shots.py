@@ -1,23 +1,78 @@
 """`streamseg shots`."""
 
+import re
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from enum import StrEnum
-from typing import Annotated
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from streamseg.cli import options
+from streamseg.cli.analyze import _check_outputs
+from streamseg.cli.terminal import Interrupt, progress_bars
+from streamseg.errors import SettingsError, StreamsegError
+
+if TYPE_CHECKING:
+    from streamseg.events import Shot
+    from streamseg.video.address import Address
+    from streamseg.video.frame import Frame
+    from streamseg.video.reader import VideoReader
+    from streamseg.video.settings import VideoSettings
+
+PLOT_KINDS = ("png", "svg", "pdf")
+
+PRINTED_S = 0.000501
+"""Times are printed to the millisecond. This slack lets one be typed back to mean its frame."""
+
+_TIME = re.compile(r"(?:(?:(\d{1,6}):)?([0-5]?\d):(?=[0-5]?\d(?:\.|$)))?(\d{1,9}\.?\d*|\.\d+)")
 
 
 class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
+    CSV = "csv"
+    EDL = "edl"
+    OTIO = "otio"
+    VTT = "vtt"
+    CHAPTERS = "chapters"
+    HTML = "html"
+
+
+def _seconds(text: str) -> float:
+    if not (found := _TIME.fullmatch(text)):
+        raise typer.BadParameter("give seconds or hh:mm:ss.mmm")
+    hours, minutes, seconds = map(float, found.groups("0"))
+    return 3600 * hours + 60 * minutes + seconds
 
 
 def shots(
     video: options.Video,
     format: Annotated[
-        Format, typer.Option(case_sensitive=False, help="How to print them.")
+        Format,
+        typer.Option(case_sensitive=False, metavar="NAME", help=f"{', '.join(Format)}."),
     ] = Format.TABLE,
+    keyframes: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each keyframe as a full-size JPEG.")
+    ] = None,
+    split: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each shot as an MP4, with its sound.")
+    ] = None,
+    stats: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each frame's four distances as CSV.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the distances: .png, .svg or .pdf.")
+    ] = None,
+    start: Annotated[
+        float | None,
+        typer.Option(parser=_seconds, metavar="TIME", help="Begin here: seconds or hh:mm:ss.mmm."),
+    ] = None,
+    end: Annotated[
+        float | None, typer.Option(parser=_seconds, metavar="TIME", help="Stop before this time.")
+    ] = None,
     distance: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="combined, frame, histogram, block or edge."),
@@ -30,15 +85,131 @@ def shots(
     threads: options.Threads = None,
 ) -> None:
     """Print the shots of one video."""
+    _check_choices(format, plot, start, end)
+
     from streamseg import api
-    from streamseg.cli.watching import watched
-    from streamseg.export.shots import as_json, as_table
+    from streamseg.export.shot_files import ShotFiles
+    from streamseg.export.stats import Stats
+    from streamseg.export.storyboard import as_html
+    from streamseg.export.whole import whole_file
+    from streamseg.video.address import Address
     from streamseg.video.reader import VideoReader
 
     loaded = options.load(config, threads=threads)
     chosen = options.override(loaded.defaults.shots, distance=distance, threshold=threshold)
     settings = options.with_fps(loaded.defaults, fps).model_copy(update={"shots": chosen})
-    reader = VideoReader(video, settings.video, threads=loaded.threads or 0)
-    steps = api.steps(reader, api.shots_only(settings), watched(reader))
-    if found := api.shots_in(event for step in steps for event in step.events):
-        print(as_json(reader.address.public, found) if format is Format.JSON else as_table(found))
+    address = Address.parse(video)
+    needs_pictures = keyframes or split or format is Format.HTML
+    if needs_pictures or format in (Format.EDL, Format.OTIO):
+        _check_is_file(
+            address, "--keyframes" if keyframes else "--split" if split else f"--format {format}"
+        )
+
+    interrupt, distances, found = Interrupt(), Stats(), []
+    with VideoReader(address, settings.video, threads=loaded.threads or 0) as reader:
+        _prepare_outputs([Path(video), config], [stats, plot], [keyframes, split])
+        with closing(_watched(reader, start, end, interrupt, address.public)) as frames:
+            for step in api.steps(reader, api.shots_only(settings), frames):
+                found += api.shots_in(step.events)
+                if stats or plot:
+                    distances(step)
+    if not found and interrupt:
+        return
+    if not found:
+        raise StreamsegError(f"{address}: it has no frame between --start and --end")
+
+    if stats:
+        with whole_file(stats) as partial:
+            distances.write(partial)
+    if plot:
+        from streamseg.export.plot import write_plot
+
+        with whole_file(plot) as partial:
+            write_plot(partial, plot.suffix[1:].lower(), address.public, distances, found)
+    if needs_pictures:
+        files = ShotFiles(address, found, keyframes, split)
+        label = "splitting" if split else "keyframes"
+        with (
+            VideoReader(address, settings.video, threads=loaded.threads or 0) as reader,
+            closing(_watched(reader, start, end, interrupt, label)) as frames,
+        ):
+            files.write((f.hiding(settings.privacy) for f in frames), settings.video, reader.fps)
+    if format is Format.HTML:
+        print(as_html(address.public, found, files.thumbnails))
+    else:
+        print(_listing(format, found, reader, settings.video))
+
+
+def _check_choices(
+    format: Format, plot: Path | None, start: float | None, end: float | None
+) -> None:
+    if end is not None and end <= (start or 0):
+        raise SettingsError("--end must come after --start")
+    if plot and plot.suffix[1:].lower() not in PLOT_KINDS:
+        raise SettingsError(f"--plot: the name must end in .{' or .'.join(PLOT_KINDS)}")
+    if plot and not find_spec("matplotlib"):
+        raise SettingsError("--plot needs an extra: pip install 'streamseg[plot]'")
+    if format is Format.OTIO and not find_spec("opentimelineio"):
+        raise SettingsError("--format otio needs an extra: pip install 'streamseg[editing]'")
+
+
+def _check_is_file(address: "Address", wanted: str) -> None:
+    path = Path(address.secret)
+    if address.kind != "file" or path.is_fifo() or path.is_char_device():
+        raise SettingsError(f"{wanted} needs a file: a camera or a pipe cannot be read twice")
+
+
+def _prepare_outputs(
+    inputs: list[Path | None], files: list[Path | None], folders: list[Path | None]
+) -> None:
+    from streamseg.export.whole import check_writable
+
+    for folder in filter(None, folders):
+        if folder.exists() and not folder.is_dir():
+            raise SettingsError(f"{folder} is a file, not a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        check_writable(folder / "shot")
+    _check_outputs(inputs, files)
+    for file in filter(None, files):
+        check_writable(file)
+
+
+def _watched(
+    reader: "VideoReader", start: float | None, end: float | None, interrupt: Interrupt, label: str
+) -> Generator["Frame", None, None]:
+    """The frames in the range, under a progress bar. Ctrl-C ends a camera and abandons a file."""
+    start = start or 0.0
+    length_s = min(filter(None, (end, reader.duration_s)), default=start) - start
+    with progress_bars() as show:
+        show({label: None})
+        for frame in reader.between(start - PRINTED_S, end and end - PRINTED_S):
+            if interrupt and reader.address.kind == "file":
+                raise typer.Exit(interrupt.exit_code)
+            if interrupt:
+                return
+            show({label: (frame.offset_s - start) / length_s if length_s > 0 else None})
+            yield frame
+
+
+def _listing(
+    format: Format, found: Sequence["Shot"], reader: "VideoReader", settings: "VideoSettings"
+) -> str:
+    from streamseg.export import editing
+    from streamseg.export import shots as text
+    from streamseg.video.timecode import read_timecode
+
+    if format is Format.JSON:
+        return text.as_json(reader.address.public, found)
+    if format in (Format.EDL, Format.OTIO):
+        video = Path(reader.address.secret)
+        timecode = read_timecode(reader.address, settings, reader.fps)
+        if format is Format.EDL:
+            return editing.as_edl(video, found, timecode)
+        return editing.as_otio(video, found, timecode, reader.duration_s or 0)
+    writers = {
+        Format.TABLE: text.as_table,
+        Format.CSV: text.as_csv,
+        Format.VTT: text.as_vtt,
+        Format.CHAPTERS: text.as_chapters,
+    }
+    return writers[format](found)
