@@ -46,7 +46,7 @@ def test_a_long_shot_that_changes_has_several_keyframes():
     frames = frames_of(np.concatenate([pan[[0] * 125], pan, pan[[-1] * 125]]))
     [ended] = detect(frames)
     first, *_, last = ended.shot.key_frames
-    assert first < 150 and last > 175 and ended.shot.key_frame in ended.shot.key_frames
+    assert first < 125 < 150 < last and ended.shot.key_frame in ended.shot.key_frames
     assert all(ended.keyframes[i] is frames[i].planes for i in ended.shot.key_frames)
 
 
