@@ -14,8 +14,9 @@ STILL_S = 0.15
 COVERED_S = 3.0
 """So is foreground that has lasted this long, since uncovered water or foliage is never still."""
 
+STILL_CHECK_S = 0.25
 COVERED_CHECK_S = 1.0
-"""How often that is done."""
+"""How often each is done, since tracing outlines is costly."""
 
 PATIENCE = 0.5
 MOST_PATIENCE_S = 0.5
@@ -34,6 +35,11 @@ DOUBTED_EXPOSED = 0.3
 TRUSTED_PRESENCE = -0.25
 DOUBTED_PRESENCE = 0.0
 
+PROVEN_S = 2.0
+UNPROVEN_PRESENCE = 0.4
+"""A background seen for less time may be a passer-by from the first frame. The bar then rises
+towards this value: only a plain object is left standing."""
+
 MARGIN_PX = 5
 """The side of the square by which a ghost is widened, to take in its faint rim."""
 
@@ -43,7 +49,8 @@ SURROUNDINGS_PX = 21
 
 def drop_ghosts(planes: Planes, mask: Mask, memory: Memory, step_s: float) -> Mask:
     """Make the ghosts in `mask` background, and return what is left of it."""
-    if (ghosts := _find(planes, mask, memory, memory.still_s, STILL_S)) is not None:
+    due = memory.age_s < PROVEN_S or memory.age_s % STILL_CHECK_S < step_s
+    if due and (ghosts := _find(planes, mask, memory, memory.still_s, STILL_S)) is not None:
         memory.replace(planes, ghosts)
         mask = cv2.subtract(mask, ghosts)
     due = memory.age_s % COVERED_CHECK_S < step_s
@@ -66,11 +73,13 @@ def _find(
     exposed, presence = outlines.edges(planes, memory.background, mask)
     lasted, confirmed = outlines.mean(lasted_s), outlines.mean(memory.confirmed_s)
     doubt = lasted / (lasted + confirmed)
+    unproven = np.maximum(1 - confirmed / PROVEN_S, 0)
+    doubted_presence = DOUBTED_PRESENCE + unproven * (UNPROVEN_PRESENCE - DOUBTED_PRESENCE)
     ghosts = (
         (outlines.areas > 0)
         & (exposed >= TRUSTED_EXPOSED + doubt * (DOUBTED_EXPOSED - TRUSTED_EXPOSED))
         & (lasted >= np.minimum(PATIENCE * confirmed, MOST_PATIENCE_S))
-        & (presence < TRUSTED_PRESENCE + doubt * (DOUBTED_PRESENCE - TRUSTED_PRESENCE))
+        & (presence < TRUSTED_PRESENCE + doubt * (doubted_presence - TRUSTED_PRESENCE))
     )
     if not ghosts.any():
         return None
