@@ -1,7 +1,8 @@
 """`streamseg shots`."""
 
 import re
-from collections.abc import Generator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from enum import StrEnum
 from importlib.util import find_spec
@@ -13,10 +14,11 @@ import typer
 from streamseg.cli import options
 from streamseg.cli.analyze import _check_outputs
 from streamseg.cli.terminal import Interrupt, progress_bars
-from streamseg.errors import SettingsError, StreamsegError
+from streamseg.errors import SettingsError, StreamsegError, VideoError
 
 if TYPE_CHECKING:
     from streamseg.events import Shot
+    from streamseg.export.stats import Stats
     from streamseg.video.address import Address
     from streamseg.video.frame import Frame
     from streamseg.video.reader import VideoReader
@@ -88,10 +90,10 @@ def shots(
     _check_choices(format, plot, start, end)
 
     from streamseg import api
-    from streamseg.export.shot_files import ShotFiles
+    from streamseg.export.keyframes import Keyframes
+    from streamseg.export.shot_files import split_video
     from streamseg.export.stats import Stats
     from streamseg.export.storyboard import as_html
-    from streamseg.export.whole import whole_file
     from streamseg.video.address import Address
     from streamseg.video.reader import VideoReader
 
@@ -99,13 +101,14 @@ def shots(
     chosen = options.override(loaded.defaults.shots, distance=distance, threshold=threshold)
     settings = options.with_fps(loaded.defaults, fps).model_copy(update={"shots": chosen})
     address = Address.parse(video)
-    needs_pictures = keyframes or split or format is Format.HTML
-    if needs_pictures or format in (Format.EDL, Format.OTIO):
+    needs_pictures = keyframes or format is Format.HTML
+    if needs_pictures or split or format in (Format.EDL, Format.OTIO):
         _check_is_file(
             address, "--keyframes" if keyframes else "--split" if split else f"--format {format}"
         )
 
-    interrupt, distances, found = Interrupt(), Stats(), []
+    interrupt, found = Interrupt(), []
+    distances, pictures = Stats(), Keyframes(Path(video), keyframes)
     with VideoReader(address, settings.video, threads=loaded.threads or 0) as reader:
         _prepare_outputs([Path(video), config], [stats, plot], [keyframes, split])
         with closing(_watched(reader, start, end, interrupt, address.public)) as frames:
@@ -113,29 +116,28 @@ def shots(
                 found += api.shots_in(step.events)
                 if stats or plot:
                     distances(step)
+                if needs_pictures:
+                    pictures(step)
     if not found and interrupt:
         return
     if not found:
-        raise StreamsegError(f"{address}: it has no frame between --start and --end")
+        raise StreamsegError(f"{address}: it has no frame in that range")
 
-    if stats:
-        with whole_file(stats) as partial:
-            distances.write(partial)
-    if plot:
-        from streamseg.export.plot import write_plot
-
-        with whole_file(plot) as partial:
-            write_plot(partial, plot.suffix[1:].lower(), address.public, distances, found)
-    if needs_pictures:
-        files = ShotFiles(address, found, keyframes, split)
+    _write_distances(distances, stats, plot, address.public, found)
+    if split or pictures.missing:
+        last = found[-1].end_frame - 1 if split else max(pictures.missing)
         label = "splitting" if split else "keyframes"
         with (
             VideoReader(address, settings.video, threads=loaded.threads or 0) as reader,
             closing(_watched(reader, start, end, interrupt, label)) as frames,
         ):
-            files.write((f.hiding(settings.privacy) for f in frames), settings.video, reader.fps)
+            shown = (frame.hiding(settings.privacy) for frame in _until(last, frames, address))
+            again = pictures.completed_from(shown)
+            if split:
+                split_video(address, again, found, split, settings.video, reader.fps)
+            deque(again, maxlen=0)
     if format is Format.HTML:
-        print(as_html(address.public, found, files.thumbnails))
+        print(as_html(address.public, found, pictures.thumbnails))
     else:
         print(_listing(format, found, reader, settings.video))
 
@@ -189,6 +191,29 @@ def _watched(
                 return
             show({label: (frame.offset_s - start) / length_s if length_s > 0 else None})
             yield frame
+
+
+def _until(last: int, frames: Iterator["Frame"], address: "Address") -> Iterator["Frame"]:
+    for frame in frames:
+        yield frame
+        if frame.index >= last:
+            return
+    raise VideoError(address.public, "it changed while it was being read")
+
+
+def _write_distances(
+    distances: "Stats", stats: Path | None, plot: Path | None, source: str, found: Sequence["Shot"]
+) -> None:
+    from streamseg.export.whole import whole_file
+
+    if stats:
+        with whole_file(stats) as partial:
+            distances.write(partial)
+    if plot:
+        from streamseg.export.plot import write_plot
+
+        with whole_file(plot) as partial:
+            write_plot(partial, plot.suffix[1:].lower(), source, distances, found)
 
 
 def _listing(

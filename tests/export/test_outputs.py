@@ -12,8 +12,10 @@ import typer
 from streamseg import api
 from streamseg.errors import StreamsegError
 from streamseg.export import shot_files
+from streamseg.export.keyframes import Keyframes
 from streamseg.export.whole import whole_file
-from tests.export.reel import EDGES
+from tests.export.reel import EDGES, images_in, number_of
+from tests.support.programs import ffmpeg
 
 
 def test_every_distance_peaks_at_the_cuts(shots, reel):
@@ -61,13 +63,26 @@ def test_a_mistake_is_found_before_the_work(shots, reel, monkeypatch, arguments,
     assert Path("v.mp4").read_bytes() == reel.read_bytes()
 
 
+def test_keyframes_need_no_second_reading(shots, reel, monkeypatch):
+    monkeypatch.delattr(Keyframes, "completed_from")
+    shots(reel, "--keyframes", "keys")
+    assert len(list(Path("keys").iterdir())) == 3
+
+
+def test_a_blank_shot_gets_its_own_keyframe_too(shots, reel):
+    ffmpeg("-i", reel, "-vf", "drawbox=h=80:c=black:t=fill", "blank.mp4")
+    shots("blank.mp4", "--keyframes", "keys", "--start", 1)
+    (path,) = Path("keys").iterdir()
+    assert number_of(images_in(path)[0]) == int(path.stem[-6:])
+
+
 def test_a_range_past_the_end(shots, reel):
     with pytest.raises(StreamsegError, match="no frame"):
         shots(reel, "--start", 60)
 
 
 def test_a_part_does_not_replace_the_video(shots, reel):
-    Path("v.mp4").symlink_to(shutil.copy(reel, "v-shot-002.mp4"))
+    Path("v.mp4").symlink_to(shutil.copy(reel, "v-shot-0002.mp4"))
     with pytest.raises(StreamsegError, match="overwrite"):
         shots("v.mp4", "--split", ".")
     assert Path("v.mp4").read_bytes() == reel.read_bytes()
@@ -87,7 +102,7 @@ def test_ctrl_c_leaves_only_whole_parts(shots, reel, monkeypatch):
 
     monkeypatch.setattr(shot_files, "write_excerpt", interrupted_in_the_second)
     assert shots(reel, "--split", "parts", code=130) == ""
-    assert [path.name for path in Path("parts").iterdir()] == ["reel-shot-001.mp4"]
+    assert [path.name for path in Path("parts").iterdir()] == ["reel-shot-0001.mp4"]
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -43,7 +43,7 @@ def place_s(sound):
         ("a.mkv", "30000/1001", 0.3, "-c:a flac -ar 44100"),
         ("a.ts", "25", 0, "-c:v libx264 -c:a ac3 -ac 6 -output_ts_offset 5000"),
         ("a.mxf", "25", 0, "-ac 2"),
-        ("a.webm", "25", 0, "-c:v libvpx -b:v 1M -c:a libopus -avoid_negative_ts disabled"),
+        ("a.mp4", "25", 0, "-c:a libopus -strict experimental"),
     ],
 )
 def test_parts_have_their_own_frames_and_sound(shots, tmp_path, name, rate, sound_at_s, options):
@@ -95,7 +95,7 @@ def test_keyframes_and_parts_are_upright_and_in_their_colours(shots, tmp_path):
     listed = json.loads(shots("turned.mp4", *arguments))["shots"]
     for number, shot in enumerate(listed, 1):
         frame = shot["key_frame"]
-        (image,) = images_in(f"keys/turned-shot-{number:03}-frame-{frame:06}.jpg")
+        (image,) = images_in(f"keys/turned-shot-{number:04}-frame-{frame:06}.jpg")
         assert number_of(image) == frame
         for shown in (image, images_in(parts()[number - 1])[frame - shot["start_frame"]]):
             assert abs(shown.astype(int) - picture(frame)).mean() < 8
