@@ -118,7 +118,7 @@ def shots(
                     distances(step)
                 if needs_pictures:
                     pictures(step)
-    if not found and interrupt:
+    if not found and address.kind != "file":
         return
     if not found:
         raise StreamsegError(f"{address}: it has no frame in that range")

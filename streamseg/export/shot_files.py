@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def shot_path(video: Path, folder: Path, number: int, ending: str) -> Path:
     """Raises `SettingsError` if a link makes it the video itself."""
-    stem = os.fsencode(video.stem)[:STEM_BYTES].decode(errors="ignore")
+    stem = os.fsencode(video.absolute().stem)[:STEM_BYTES].decode(errors="ignore")
     path = folder / f"{stem}-shot-{number:04}{ending}"
     if path.exists() and video.exists() and path.samefile(video):
         raise SettingsError(f"writing {printable(path)} would overwrite {printable(video)}")

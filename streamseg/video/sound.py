@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import av
@@ -41,8 +42,9 @@ class SoundTrack:
         self, container: InputContainer, stream: AudioStream, origin_s: float, start_s: float
     ) -> None:
         """`origin_s` is the stamp of the first picture. Nothing before `start_s` will be read."""
-        self.rate = stream.sample_rate if stream.sample_rate in _RATES else _USUAL_RATE
-        self.layout = _LAYOUTS.get(stream.channels, "stereo")
+        codec = stream.codec_context
+        self.rate = codec.sample_rate if codec.sample_rate in _RATES else _USUAL_RATE
+        self.layout = _LAYOUTS.get(codec.channels, "stereo")
         self.language = stream.language
         self._channels = av.AudioLayout(self.layout).nb_channels
         self._blocks = self._placed(_decoded(container, stream, origin_s, start_s - LEAD_S))
@@ -84,9 +86,13 @@ def sound_tracks(
     address: Address, settings: VideoSettings, start_s: float
 ) -> Iterator[list[SoundTrack]]:
     """Every track that can be decoded. Raises `VideoError`."""
+    if not Path(address.secret).is_file():  # numbered pictures
+        yield []
+        return
     container, video = open_video(address, settings)
     with container:
-        audio = [s.index for s in container.streams.audio if s.codec_context and s.channels]
+        codecs = {stream.index: stream.codec_context for stream in container.streams.audio}
+        audio = [index for index, codec in codecs.items() if codec and codec.channels]
         origin_s = _first_stamp_s(container, video) if audio else 0.0
     with ExitStack() as stack:
         tracks = []

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 
 from streamseg.video.address import Address
 from streamseg.video.opening import open_video
@@ -72,6 +73,8 @@ class Timecode:
 
 def read_timecode(address: Address, settings: VideoSettings, fps: float) -> Timecode:
     """The file's own. QuickTime tags a stream with it; MXF, DV and Matroska tag the container."""
+    if not Path(address.secret).is_file():  # numbered pictures
+        return Timecode.parse("", fps)
     container, video = open_video(address, settings)
     with container:
         tags = [video.metadata, container.metadata, *(s.metadata for s in container.streams)]

@@ -107,6 +107,12 @@ def test_odd_sides_are_made_even(shots, tmp_path):
     assert numbers_in(parts()[1]) == list(range(*SPANS[1]))
 
 
+def test_numbered_pictures(shots, reel):
+    ffmpeg("-i", reel, "%03d.png")
+    assert "00:00:01:22" in shots("%03d.png", "--format", "edl", "--split", "parts")
+    assert numbers_in(parts()[1]) == list(range(*SPANS[1]))
+
+
 def test_private_areas_stay_black(shots, reel):
     Path("s.yaml").write_text("defaults: {privacy: [[[0, 0], [0.3, 0], [0.3, 0.3], [0, 0.3]]]}")
     shots(reel, "--config", "s.yaml", "--keyframes", "parts", "--split", "parts")
