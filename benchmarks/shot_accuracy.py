@@ -4,16 +4,22 @@ python -m benchmarks.shot_accuracy DATA_FOLDER
 """
 
 import argparse
+import csv
 import json
+import re
+import subprocess
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import cv2
 
+from benchmarks.peers import peer_program
 from benchmarks.splice import Film, load_take, splice
 from streamseg.events import Shot, TransitionKind
 from streamseg.shots.detector import ShotDetector
@@ -51,7 +57,8 @@ class Score:
         f1 = f"{2 * self.hits / decisions:.3f}" if self.hits + self.misses else "-"
         counts = f"{self.hits:6}{self.false_alarms:7}{self.misses:8}"
         exact = f"{self.exact_cuts}/{self.cuts}"
-        return f"{name:24}{counts}{f1:>7}{exact:>12}{1000 * self.cpu_s / self.frames:10.3f}"
+        cost = f"{1000 * self.cpu_s / self.frames:.3f}" if self.frames else "-"
+        return f"{name:24}{counts}{f1:>7}{exact:>12}{cost:>10}"
 
 
 def near(frame: int, span: Span) -> bool:
@@ -83,11 +90,47 @@ def run(frames: Iterable[Frame], settings: ShotSettings, labels: dict) -> tuple[
         cpu_s += time.thread_time() - started
         count += 1
     shots = [e.shot for e in ended + detector.flush()]
+    return judge([s.start_frame for s in shots[1:]], labels, count, cpu_s), shots
+
+
+def judge(starts: Sequence[int], labels: dict, frames: int = 0, cpu_s: float = 0.0) -> Score:
+    """`starts` are the first frames of every shot but the first."""
     cuts, ignored = labels.get("cuts", []), labels.get("ignore", [])
     spans = [(cut, cut) for cut in cuts] + labels.get("gradual", [])
-    found = [s.start_frame for s in shots[1:] if not any(near(s.start_frame, i) for i in ignored)]
+    found = [start for start in starts if not any(near(start, span) for span in ignored)]
     hits, exact = len(match(spans, found)), len(set(cuts) & set(found))
-    return Score(hits, len(found) - hits, len(spans) - hits, len(cuts), exact, count, cpu_s), shots
+    return Score(hits, len(found) - hits, len(spans) - hits, len(cuts), exact, frames, cpu_s)
+
+
+def pyscenedetect(detector: str, video: Path) -> list[int]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [peer_program("scenedetect"), "--quiet", "-i", video, "-o", folder, detector]
+        subprocess.run([*command, "list-scenes", "--skip-cuts", "-f", "list.csv"], check=True)
+        with Path(folder, "list.csv").open() as file:
+            return [int(row["Start Frame"]) - 1 for row in csv.DictReader(file)][1:]
+
+
+def scdet(video: Path) -> list[int]:
+    # Stamping each frame with its number makes the printed stamps frame numbers.
+    filters = "scdet,setpts=N,metadata=print:key=lavfi.scd.time:file=-"
+    command = ["ffmpeg", "-nostdin", "-v", "fatal", "-i", video, "-an", "-vf", filters]
+    printed = subprocess.check_output([*command, "-f", "null", "-"], text=True)
+    return [int(number) for number in re.findall(r"pts:(\d+)", printed)]
+
+
+def report_peers(clips: Sequence[Path]) -> None:
+    """With their defaults. Their speed is in `speed.py`."""
+    peers = {
+        "PySceneDetect content": partial(pyscenedetect, "detect-content"),
+        "PySceneDetect adaptive": partial(pyscenedetect, "detect-adaptive"),
+        "ffmpeg -vf scdet": scdet,
+    }
+    for name, detect in peers.items():
+        total = Score()
+        for path in clips:
+            labels = json.loads(path.read_text())
+            total += judge(detect(path.with_name(labels["video"])), labels)
+        print(total.row(name))
 
 
 def score_video(path: Path, settings: ShotSettings, labels: dict) -> Score:
@@ -129,6 +172,7 @@ def main() -> None:
     parser.add_argument("--distance", choices=get_args(Distance), default="combined")
     parser.add_argument("--threshold", type=float)
     parser.add_argument("--films", type=int, default=150, help="how many to splice")
+    parser.add_argument("--no-peers", action="store_true", help="score only streamseg")
     options = parser.parse_args()
     clips = sorted(options.data.glob("shots/*.json"))
     if not clips:
@@ -146,6 +190,8 @@ def main() -> None:
         total += score
         print(score.row(path.stem))
     print(total.row("all of shots/"))
+    if not options.no_peers:
+        report_peers(clips)
     for pattern in UNEDITED:
         scores = [score_video(path, settings, {}) for path in sorted(options.data.glob(pattern))]
         if scores:
