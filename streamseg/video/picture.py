@@ -1,21 +1,17 @@
 """A decoded picture, kept as the decoder's planes until someone needs part of it in colour."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 
-from streamseg.arrays import Box, Floats, Image, Plane, Planes, Size
+from streamseg.arrays import Box, Image, Plane, Planes, Size
 from streamseg.settings import Polygon
+from streamseg.video.colour import BT601, BT709, BT2020, Hdr, Matrix, yuv_to_bgr
+from streamseg.video.combing import is_combed
 from streamseg.video.polygons import fill_polygons
 
-Matrix = tuple[float, float]
-"""The shares of red and blue in luma, which define a YUV colour matrix."""
-
-BT601: Matrix = (0.299, 0.114)
-BT709: Matrix = (0.2126, 0.0722)
-BT2020: Matrix = (0.2627, 0.0593)
+__all__ = ["BT601", "BT709", "BT2020", "Matrix", "Picture", "planes_to_bgr"]
 
 _LEVELS = np.arange(256)
 _LIMITED_LUMA = np.rint(16 + _LEVELS * 219 / 255).astype(np.uint8)
@@ -27,14 +23,19 @@ class Picture:
     """Y, U and V as stored, with what it takes to show them as a player would."""
 
     stored: tuple[Plane, Plane, Plane]
+    """At any size each, and uint16 if `depth` is over 8. Of interlaced video, one field."""
     size: Size
     """As shown: upright, with square pixels."""
     matrix: Matrix = BT601
+    """Of the planes made from this picture: for HDR, after tone mapping."""
     full_range: bool = False
     quarter_turns: int = 0
     """Anticlockwise, from stored to shown."""
     hidden: tuple[Polygon, ...] = ()
     """Areas that are black in everything made from this picture."""
+    depth: int = 8
+    """Bits per stored sample. They are cut to 8 after shrinking, when there are few."""
+    hdr: Hdr | None = None
 
     @classmethod
     def from_bgr(cls, image: Image) -> "Picture":
@@ -62,6 +63,8 @@ class Picture:
         """The picture or a box of it in colour, at its own size or at `size`."""
         box = box or (0, 0, *self.size)
         y, u, v = (self._cut(plane, box) for plane in self.stored)
+        if is_combed(y, self.depth):  # interlaced video is often not marked so
+            y, u, v = y[::2], u[::2], v[::2]
         planes = self._upright((y, u, v), size or box[2:])
         self._hide(planes, box)
         return planes_to_bgr(planes, self.matrix, full_range=self.full_range)
@@ -81,16 +84,27 @@ class Picture:
 
     def _upright(self, stored: tuple[Plane, Plane, Plane], size: Size) -> Planes:
         width, height = size[::-1] if self.quarter_turns % 2 else size
-        planes = np.empty((3, height, width), np.uint8)
+        planes = np.empty((3, height, width), stored[0].dtype)
         for plane, target in zip(stored, planes, strict=True):
             _resize(plane, target)
+        planes = self._eight_bit(planes)
         if self.quarter_turns:
             return np.ascontiguousarray(np.rot90(planes, self.quarter_turns, axes=(1, 2)))
         return planes
 
+    def _eight_bit(self, planes: Planes) -> Planes:
+        if self.hdr:
+            from streamseg.video.tonemap import tone_map  # loads Numba
+
+            return tone_map(planes, self.hdr, self.depth)
+        if self.depth > 8:
+            scaled = cv2.convertScaleAbs(planes.reshape(3, -1), alpha=2.0 ** (8 - self.depth))
+            return scaled.reshape(planes.shape)
+        return planes
+
 
 def planes_to_bgr(planes: Planes, matrix: Matrix = BT601, *, full_range: bool = False) -> Image:
-    return cv2.transform(cv2.merge(list(planes)), _yuv_to_bgr(matrix, full_range))
+    return cv2.transform(cv2.merge(list(planes)), yuv_to_bgr(matrix, full_range))
 
 
 def _span(start: int, length: int, scale: float) -> slice:
@@ -106,22 +120,7 @@ def _resize(plane: Plane, target: Plane) -> None:
         even = plane[: 2 * half_height, : 2 * half_width]
         plane = cv2.resize(even, (half_width, half_height), interpolation=cv2.INTER_AREA)
     # At a ratio of exactly two, linear interpolation is the same average.
+    while plane.shape[1] >= 3 * width:  # a field is still wide when its height is right
+        half = plane.shape[1] // 2, plane.shape[0]
+        plane = cv2.resize(plane, half, interpolation=cv2.INTER_LINEAR)
     cv2.resize(plane, (width, height), dst=target, interpolation=cv2.INTER_LINEAR)
-
-
-@cache
-def _yuv_to_bgr(matrix: Matrix, full_range: bool) -> Floats:
-    """The affine map from (Y, U, V, 1) to (B, G, R)."""
-    red, blue = matrix
-    green = 1 - red - blue
-    linear = np.array(
-        [
-            [1, 2 * (1 - blue), 0],
-            [1, -2 * blue * (1 - blue) / green, -2 * red * (1 - red) / green],
-            [1, 0, 2 * (1 - red)],
-        ]
-    )
-    if not full_range:
-        linear *= [255 / 219, 255 / 224, 255 / 224]
-    zero = np.array([0 if full_range else 16, 128, 128])
-    return np.column_stack([linear, -linear @ zero])

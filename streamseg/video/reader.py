@@ -1,30 +1,33 @@
-"""Frames from a file, a camera's URL or a V4L2 device."""
+"""Frames from a file, numbered pictures, a camera's URL or a V4L2 device."""
 
 import math
 import os
-import re
 import time
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from typing import Self
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Self, TypeAlias
 
 import av
-from av.format import Flags
 
 from streamseg.errors import VideoError
 from streamseg.video.address import Address
-from streamseg.video.decoded import to_picture
+from streamseg.video.decoded import PictureMaker
+from streamseg.video.demuxer import Demuxer
 from streamseg.video.frame import Frame
 from streamseg.video.live import LiveClock
-from streamseg.video.opening import describe, open_video
+from streamseg.video.opening import DECODER_LIMITS, check_size
+from streamseg.video.picture import Picture
+from streamseg.video.sequence import Sequence, find_sequence
 from streamseg.video.settings import VideoSettings
-from streamseg.video.timestamps import Timeline, sort_stamps
+from streamseg.video.shortcut import find_shortcut
+from streamseg.video.timestamps import Timeline, mend_strays, sort_stamps
 
 FALLBACK_FPS = 25.0
 """For a stream that states no rate; FFmpeg assumes the same."""
-
-MAX_FPS = 1000.0
-"""A stated rate this high is the tick of the container's clock."""
 
 MAX_GAP_S = 10.0
 """In a camera or a broadcast stream, a longer leap is a reset clock; FFmpeg's limit too."""
@@ -35,13 +38,13 @@ REORDER_FRAMES = 4
 RATE_FRAMES = 16
 """A camera's rate is a moving average over about this many frames."""
 
-SHORT = 0.95
-"""A file that gives less than this share of its stated length, less a second, is truncated."""
-
 UNDECODABLE_S = 30.0
 """A camera that sends no usable frame for this long is reopened. Keyframes come sooner."""
 
 _UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe"}
+
+_Stamped: TypeAlias = Iterator[tuple[Picture | None, float | None]]
+"""Each frame's picture, or None if it was passed over, and its timestamp in seconds."""
 
 
 class VideoReader:
@@ -56,140 +59,138 @@ class VideoReader:
     ) -> None:
         """`threads` decode a file in parallel, 0 meaning one per core; a camera gets one."""
         self.address = source if isinstance(source, Address) else Address.parse(source)
-        self._damaged_packets = 0
-        self._end_s = 0.0
-        self._stopped_early = False
+        self._pictures = find_sequence(self.address)
+        if self._pictures:  # a pattern is nothing on disk; its folder is
+            self.address = replace(self.address, secret=str(self._pictures[0].parent))
         self._settings = settings or VideoSettings()
-        self._container, self._stream = open_video(self.address, self._settings)
         self._clock = None if self.address.kind == "file" else LiveClock()
-        self._waited_s = 0.0
-        self._stream.codec_context.thread_type = "AUTO"
         # Each further thread would hold a camera's frames back by one.
-        self._stream.codec_context.thread_count = 1 if self._clock else threads
-        rates = (float(r or 0) for r in (self._stream.guessed_rate, self._stream.average_rate))
-        self.fps = self._settings.fps or next((r for r in rates if 0 < r < MAX_FPS), FALLBACK_FPS)
-        self.duration_s = None if self._clock or self._settings.fps else self._stated_duration_s()
+        self._threads = 1 if self._clock else threads
+        self._source = self._open()
+        header = self._source.header
+        self._reordered = self._source.codec.has_b_frames
+        self.fps = self._settings.fps or header.fps or FALLBACK_FPS
+        retimed = self._clock or (self._settings.fps and not self._pictures)
+        self.duration_s = None if retimed else header.duration_s
         """As the container states it, which may be wrong."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._container.close()
+        self._source.close()
 
     @property
     def damage(self) -> str | None:
-        """Once a file is read: what was wrong with it, if it could be read only in part."""
-        if not self._stopped_early and self._end_s < SHORT * (self.duration_s or 0) - 1:
-            return f"it breaks off at {self._end_s:.1f} s of {self.duration_s:.1f} s"
-        if self._damaged_packets:
-            return f"damaged packets were skipped: {self._damaged_packets}"
-        return None
+        """Once a file or a range of it is read: what was wrong with it, if anything."""
+        return None if self._clock else self._source.damage.describe()
 
     @property
     def lag_s(self) -> float:
         """How long the latest frame of a camera waited to be read."""
         return self._clock.lag_s if self._clock else 0.0
 
+    def __iter__(self) -> Iterator[Frame]:
+        return self._frames(self._decoded(self._source))
+
     def between(self, start_s: float, end_s: float | None) -> Iterator[Frame]:
         """The frames with `start_s <= offset_s < end_s`, numbered and timed as in the whole."""
-        for frame in self:
+        for frame in self._frames(self._decoded_from(start_s)):
             if end_s is not None and frame.offset_s >= end_s:
-                self._stopped_early = True
+                self._source.damage.finished = False  # reading ahead may have met the end
                 return
             if frame.offset_s >= start_s:
                 yield frame
 
-    def __iter__(self) -> Iterator[Frame]:
-        leaps = self._clock or Flags.ts_discont in Flags(self._container.format.flags)
+    def _open(self) -> Demuxer | Sequence:
+        source: Demuxer | Sequence
+        if self._pictures:
+            source = Sequence(self._pictures, self._settings.fps or FALLBACK_FPS)
+        else:
+            source = Demuxer(self.address, self._settings)
+        source.codec.options = dict(DECODER_LIMITS)
+        source.codec.thread_type = "AUTO"
+        source.codec.thread_count = self._threads
+        return source
+
+    def _frames(self, stamped: _Stamped) -> Iterator[Frame]:
+        header = self._source.header
+        leaps = self._clock or header.leaps
         timeline = Timeline(max(MAX_GAP_S, 2 / self.fps) if leaps else math.inf)
-        pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-        recorded = self._recorded()
         step_s = 1 / self.fps
         index, last_s = -1, 0.0
-        for index, (decoded, stamp) in enumerate(self._stamped()):
+        for index, (picture, stamp) in enumerate(self._restamped(stamped)):
             offset_s = timeline.place(stamp, step_s)
             if self._clock:
                 if index:  # a camera's true rate is often not the one that it states
                     step_s += (offset_s - last_s - step_s) / min(index, RATE_FRAMES)
                 last_s = offset_s
-                date: datetime | None = self._clock.date(
-                    offset_s, waited=self._waited_s > step_s / 2
-                )
+                waited = self._source.waited_s > step_s / 2
+                date: datetime | None = self._clock.date(offset_s, waited=waited)
             else:
-                date = recorded and recorded + timedelta(seconds=offset_s)
-            self._end_s = offset_s + step_s
-            picture = to_picture(decoded, pixel_aspect)
-            yield Frame(index, offset_s, step_s, picture, date, self._settings.analysis_pixels)
+                date = header.recorded and header.recorded + timedelta(seconds=offset_s)
+            if picture:
+                yield Frame(index, offset_s, step_s, picture, date, self._settings.analysis_pixels)
         if index < 0:
             raise VideoError(self.address.public, "no frame of its video can be decoded")
 
-    def _stamped(self) -> Iterator[tuple[av.VideoFrame, float | None]]:
-        frames = self._decoded()
+    def _restamped(self, stamped: _Stamped) -> _Stamped:
         if self._settings.fps:
-            return ((frame, index / self.fps) for index, frame in enumerate(frames))
-        if self._clock and self._container.format.name in _UNSTAMPED_FORMATS:
-            return ((frame, time.monotonic()) for frame in frames)
-        tick_s = float(self._stream.time_base or 0)
-        stamped = ((f, None if f.pts is None else f.pts * tick_s) for f in frames)
-        if self._clock or not self._stream.codec_context.has_b_frames:
+            return ((picture, index / self.fps) for index, (picture, _) in enumerate(stamped))
+        if self._clock:  # the repairs below look ahead, which would delay a camera
+            if self._source.header.format in _UNSTAMPED_FORMATS:
+                return ((picture, time.monotonic()) for picture, _ in stamped)
             return stamped
-        return sort_stamps(stamped, REORDER_FRAMES, 1 / self.fps)
+        stamped = mend_strays(stamped, 1 / self.fps)
+        if self._reordered:
+            return sort_stamps(stamped, REORDER_FRAMES, 1 / self.fps)
+        return stamped
 
-    def _decoded(self) -> Iterator[av.VideoFrame]:
+    def _decoded_from(self, start_s: float) -> _Stamped:
+        """All frames, of which as many before `start_s` as is safe are only counted."""
+        shortcut = None
+        # A camera or a pipe cannot be read twice.
+        if (
+            start_s > 0
+            and not self._clock
+            and (self._pictures or Path(self.address.secret).is_file())
+        ):
+            with closing(self._open()) as scout:
+                counted = bool(self._settings.fps)
+                shortcut = find_shortcut(scout, start_s, 1 / self.fps, counted=counted)
+        if shortcut:
+            key_stamp = shortcut.key_stamp
+            rest = self._decoded(islice(self._source, shortcut.packets, None), key_stamp)
+            first = next(rest, None)
+            if first and first[1] == key_stamp:
+                return chain(((None, stamp) for stamp in shortcut.stamps), [first], rest)
+            # Not all that is marked a keyframe gives a picture by itself.
+            self._source.close()
+            self._source = self._open()
+        return self._decoded(self._source)
+
+    def _decoded(self, packets: Iterable["av.Packet[Any]"], from_s: float = -math.inf) -> _Stamped:
+        """Frames stamped before `from_s` lean on packets that were passed over, and are dropped."""
+        codec, header, damage = self._source.codec, self._source.header, self._source.damage
+        maker = PictureMaker(codec, header)
         # A camera joined between keyframes would begin with grey smears, which look like motion.
         started = self._clock is None
         progressed = time.monotonic()
-        for packet in self._packets():
+        for packet in chain(packets, [None]):  # None drains the decoder
             started = started or packet is None or packet.is_keyframe
             try:
-                frames = self._stream.codec_context.decode(packet) if started else []
+                frames = codec.decode(packet) if started else []
             except av.FFmpegError:
                 frames = []
-                self._damaged_packets += 1
-            if frames:
-                yield from frames
+                damage.skipped += 1
+            for frame in frames:
+                stamp = None if frame.pts is None else frame.pts * header.tick_s
+                if stamp is not None and stamp < from_s:
+                    continue
+                from_s = -math.inf
+                check_size(frame.width, frame.height, self.address)
+                damage.concealed += frame.is_corrupt
+                yield maker.make(frame), stamp
                 progressed = time.monotonic()
-            elif self._clock and time.monotonic() - progressed > UNDECODABLE_S:
+            if self._clock and time.monotonic() - progressed > UNDECODABLE_S:
                 raise VideoError(self.address.public, "it sends no frame that can be decoded")
-
-    def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
-        """The stream's packets, then the `None` that drains the decoder."""
-        cause = None
-        try:
-            asked = time.monotonic()
-            for packet in self._container.demux(self._stream):
-                self._waited_s = time.monotonic() - asked
-                if packet.size:
-                    yield packet
-                asked = time.monotonic()
-        except (av.FFmpegError, OSError) as error:
-            if self._clock or isinstance(error, OSError):
-                cause = describe(error, self.address)
-            else:
-                self._damaged_packets += 1  # a file that breaks off keeps what came before
-        if cause:
-            raise VideoError(self.address.public, cause)
-        yield None
-
-    def _stated_duration_s(self) -> float | None:
-        if self._stream.duration and self._stream.time_base:
-            ticks = self._stream.duration
-            if self._container.format.name == "avi":  # FFmpeg scales a cut one's duration down
-                ticks = max(ticks, self._stream.frames)
-            return ticks * float(self._stream.time_base)
-        # Matroska states only where its longest stream ends, and tags each with its own end.
-        tag = re.fullmatch(r"(\d+):(\d+):(\d+)\.?\d*", self._stream.metadata.get("DURATION", ""))
-        end_s = (self._container.duration or 0) / av.time_base
-        if tag:
-            end_s = int(tag[1]) * 3600 + int(tag[2]) * 60 + int(tag[3])
-        return max(end_s - (self._container.start_time or 0) / av.time_base, 0) or None
-
-    def _recorded(self) -> datetime | None:
-        try:
-            date = datetime.fromisoformat(self._container.metadata.get("creation_time", ""))
-        except ValueError:
-            return None
-        if date.year <= 1970:  # what a recorder writes when its clock was never set
-            return None
-        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)

@@ -12,6 +12,30 @@ RESTART_FRAMES = 8
 """A step back of more frames than this is a new start, not a frame out of order."""
 
 
+def mend_strays(
+    frames: Iterable[tuple[_Item, float | None]], step_s: float
+) -> Iterator[tuple[_Item, float | None]]:
+    """Put a lone stamp that lies far outside its two neighbours halfway between them."""
+    slack_s = RESTART_FRAMES * step_s
+    before: float | None = None
+    suspect: tuple[_Item, float] | None = None  # only a leap waits for the next frame
+    for item, stamp in frames:
+        if suspect:
+            (held, leap), suspect = suspect, None
+            if before is not None and stamp is not None and before < stamp:
+                fits = before - slack_s < leap < stamp + slack_s
+                leap = leap if fits else (before + stamp) / 2
+            yield held, leap
+            before = leap
+        if stamp is not None and before is not None and abs(stamp - before) > slack_s:
+            suspect = item, stamp
+        else:
+            yield item, stamp
+            before = stamp
+    if suspect:
+        yield suspect
+
+
 def sort_stamps(
     frames: Iterable[tuple[_Item, float | None]], depth: int, step_s: float
 ) -> Iterator[tuple[_Item, float | None]]:

@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streamseg.video.timestamps import Timeline, sort_stamps
+from streamseg.video.timestamps import Timeline, mend_strays, sort_stamps
 
 
 def repaired(stamps, max_gap_s=100):
     timeline = Timeline(max_gap_s)
-    return [timeline.place(stamp, 1) for _, stamp in sort_stamps(enumerate(stamps), 4, 1)]
+    mended = sort_stamps(mend_strays(enumerate(stamps), 1), 4, 1)
+    return [timeline.place(stamp, 1) for _, stamp in mended]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,11 @@ def repaired(stamps, max_gap_s=100):
 )
 def test_stamps_are_repaired(stamps, offsets):
     assert repaired(stamps) == pytest.approx(offsets)
+
+
+@pytest.mark.parametrize("stray", [36_000, 50, -900])
+def test_one_wild_stamp_moves_no_other(stray):
+    assert repaired([0, 1, 2, stray, 4, 5, 20], max_gap_s=1e9) == [0, 1, 2, 3, 4, 5, 20]
 
 
 @given(st.lists(st.none() | st.floats(-1e5, 1e5) | st.integers(0, 20), min_size=1))
