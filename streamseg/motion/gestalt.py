@@ -19,6 +19,9 @@ GROWTH = 1.25
 SOLID = 0.4
 """Closure: the least share of its box that an object made of pieces fills."""
 
+IN_LINE = 0.7
+"""Continuity: the least share of the smaller half's width or height that the other spans."""
+
 SAME_FATE = 0.4
 """Common fate: the most that two parts' velocities differ, as a share of speed plus size."""
 
@@ -53,7 +56,7 @@ def is_fragment(piece: Blob, body: Blob, track: Track) -> bool:
         whole.width <= max(track.outline[0] + slack, body.width, piece.width)
         and whole.height <= max(track.outline[1] + slack, body.height)
         and piece.gaps(body)[0] <= NEAR * max(track.width, track.height)
-        and not piece.stands_beside(body)
+        and _line_up(body, piece)
     )
 
 
@@ -97,7 +100,16 @@ def _could_be_one(body: Blob, piece: Blob, near: float) -> bool:
     if max(piece.gaps(body)) > near * max(body.height, math.sqrt(body.area)):
         return False
     whole = body.joined(piece)
-    return whole.area > SOLID * whole.width * whole.height and not piece.stands_beside(body)
+    return whole.area > SOLID * whole.width * whole.height and _line_up(body, piece)
+
+
+def _line_up(body: Blob, piece: Blob) -> bool:
+    """Continuity: halves of one object lie in line, where two cars in a queue are staggered."""
+    if min(body.area, piece.area) < MINOR * max(body.area, piece.area):
+        return True
+    across, down = piece.gaps(body)
+    in_line = max(-across / min(body.width, piece.width), -down / min(body.height, piece.height))
+    return in_line >= IN_LINE and not piece.stands_beside(body)
 
 
 def _share_fate(first: Track, second: Track) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from streamseg.arrays import Floats, Mask, Planes
+from streamseg.arrays import Floats, Mask, Planes, kernel
 from streamseg.motion import gestalt, template
 from streamseg.motion.blobs import Blob, find_blobs
 from streamseg.motion.track import Track, rate
@@ -80,21 +80,19 @@ class Tracker:
         """Each blob, with its fragments, beside the tracks in it; and the blobs left over."""
         if not (blobs and self.tracks):
             return [], blobs
-        boxes = np.array([track.box for track in self.tracks], float)
-        overlap, of_track, of_blob = _overlaps(boxes, np.array(blobs, float))
-        # A track that is only a guess must not take a blob from one that has been followed.
-        standing = np.array([[1.0 if track.confirmed else 0.5] for track in self.tracks])
-        worth = overlap * (overlap >= MIN_OVERLAP) * standing
-        pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
-        home = {int(t): int(b) for t, b in pairs if worth[t, b]}
-        for t, b in enumerate(of_track.argmax(axis=1).tolist()):
-            if t not in home and of_track[t, b] >= INSIDE:
+        places = [n for track in self.tracks for n in (*track.place, track.confirmed)]
+        corners = [n for blob in blobs for n in blob[:4]]
+        worth, of_track, of_blob = _overlaps(np.array(places, float), np.array(corners, float))
+        rows, columns = linear_sum_assignment(worth, maximize=True)
+        home = {t: b for t, b in zip(rows.tolist(), columns.tolist(), strict=True) if worth[t, b]}
+        for t in range(len(self.tracks)):
+            if t not in home and of_track[t, b := int(of_track[t].argmax())] >= INSIDE:
                 home[t] = b
         whole, spare = {b: blobs[b] for b in home.values()}, []
-        for b, t in enumerate(of_blob.argmax(axis=0).tolist()):
+        for b, piece in enumerate(blobs):
             if b in whole:
                 continue
-            piece, track = blobs[b], self.tracks[t]
+            track = self.tracks[t := int(of_blob[:, b].argmax())]
             if t in home and of_blob[t, b] >= INSIDE / 2:
                 if gestalt.is_fragment(piece, whole[home[t]], track):
                     whole[home[t]] = whole[home[t]].joined(piece)
@@ -204,15 +202,28 @@ class Tracker:
         return outside or unseen_s > (LOST_S if track.confirmed else TENTATIVE_LOST_S)
 
 
+@kernel
 def _overlaps(tracks: Floats, blobs: Floats) -> tuple[Floats, Floats, Floats]:
-    """For every pair of boxes, their intersection over the union, the track and the blob."""
-    first, second = tracks[:, None, :4], blobs[None, :, :4]
-    sides = np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(
-        first[..., :2], second[..., :2]
-    )
-    shared = np.maximum(sides, 0).prod(axis=2)
-    track_area, blob_area = ((b[..., 2:] - b[..., :2]).prod(axis=2) for b in (first, second))
-    return shared / (track_area + blob_area - shared), shared / track_area, shared / blob_area
+    """For every pair of boxes: its worth, and its intersection over the track and over the blob.
+
+    The worth is the intersection over the union, halved for a track that is not confirmed, which
+    must not take a blob from one that is. Tracks are runs of centre x, centre y, width, height and
+    confirmed; blobs of left, top, right and bottom.
+    """
+    shape = tracks.size // 5, blobs.size // 4
+    worth, of_track, of_blob = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+    for t in range(shape[0]):
+        x, y, width, height, confirmed = tracks[5 * t : 5 * t + 5]
+        for b in range(shape[1]):
+            left, top, right, bottom = blobs[4 * b : 4 * b + 4]
+            across = min(x + width / 2, right) - max(x - width / 2, left)
+            down = min(y + height / 2, bottom) - max(y - height / 2, top)
+            if across > 0 and down > 0:
+                shared, area = across * down, (right - left) * (bottom - top)
+                of_track[t, b], of_blob[t, b] = shared / (width * height), shared / area
+                overlap = shared / (width * height + area - shared)
+                worth[t, b] = overlap * (1 + confirmed) / 2 if overlap >= MIN_OVERLAP else 0
+    return worth, of_track, of_blob
 
 
 def _within(centre: float, length: float, low: float, high: float) -> float:

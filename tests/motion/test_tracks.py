@@ -70,9 +70,9 @@ def test_an_object_behind_something_stays_one(who, rows, columns):
 
 
 def test_two_who_walk_abreast_are_two():
-    first = crossing("red-coat", 1, 7, 0.7)
+    first = crossing("red-coat", 1, 7, 0.8, height=0.4)  # near enough to show a gap between heads
     second = replace(
-        first, identity="green-hiker", path=tuple((t, x - 0.035, y) for t, x, y in first.path)
+        first, identity="green-hiker", path=tuple((t, x - 0.07, y) for t, x, y in first.path)
     )
     scene = Scene("yard", duration_s=9, actors=(first, second))
     assert_one_track_each(scene, analyze_scene(scene))
