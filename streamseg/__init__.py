@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from streamseg import cluster
     from streamseg.analyzer import AnalysisSettings, Analyzer
-    from streamseg.api import analyze, detect_shots
+    from streamseg.api import analyze, detect_shots, find_duplicates, search
     from streamseg.config import load_config
     from streamseg.errors import SettingsError, StreamsegError, VideoError
     from streamseg.video.frame import Frame
@@ -23,7 +23,9 @@ __all__ = [
     "analyze",
     "cluster",
     "detect_shots",
+    "find_duplicates",
     "load_config",
+    "search",
 ]
 
 # Imported on first use: the libraries behind them take most of a second to load.
@@ -37,7 +39,9 @@ _HOMES = {
     "VideoReader": "video.reader",
     "analyze": "api",
     "detect_shots": "api",
+    "find_duplicates": "api",
     "load_config": "config",
+    "search": "api",
 }
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from pydantic import Field
 
+from streamseg.appearance.description import Description
 from streamseg.arrays import Image, Mask
 from streamseg.events import ShotBoundary, ShotEnded, SourceTampered, make_id
 from streamseg.motion.report import Report
@@ -49,8 +50,10 @@ class AnalysisSettings(Settings):
 class Step(Report):
     """The outcome of one frame, or of the flush after the last."""
 
-    keyframes: dict[str, Image] = field(default_factory=dict)
-    """By the id of their `shot.ended` event."""
+    keyframes: dict[str, list[Image]] = field(default_factory=dict)
+    """By the id of their `shot.ended` event: that of `key_frame`, then the rest in frame order."""
+    descriptions: dict[str, Description] = field(default_factory=dict)
+    """What search finds a shot by, under the same id."""
     frame: Frame | None = None
     """With its private areas blanked."""
     mask: Mask | None = None
@@ -143,7 +146,10 @@ class Analyzer:
         at = Moment(shot.end_frame, shot.end_s, time)
         event = self.run.event(ShotEnded, at, **dict(shot))
         step.events.append(event)
-        step.keyframes[event.id] = planes_to_bgr(ended.key_planes, now.picture.matrix)
+        step.keyframes[event.id] = [
+            planes_to_bgr(planes, now.picture.matrix) for planes in ended.keyframes.values()
+        ]
+        step.descriptions[event.id] = ended.description
         if ended.boundary:
             step.events.append(self.run.event(ShotBoundary, at, transition=ended.boundary))
             if self._motion:

@@ -19,7 +19,7 @@ def test_a_private_area_is_black_in_every_picture_and_hides_what_moves_in_it():
     private[:216, 128:448] = 1
     pictures = [(step.frame.picture.bgr(), private) for step in steps[:-1:20]]
     for step in steps:
-        for keyframe in step.keyframes.values():
+        for keyframe, *_ in step.keyframes.values():
             pictures.append((keyframe, cv2.resize(private, keyframe.shape[1::-1])))
         for crop in itertools.chain(*step.crops.values()):
             x, y, width, height = crop.box

@@ -1,10 +1,11 @@
 """A crop's colours, from top to bottom."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
+from streamseg.appearance.description import COLOURS, Description
 from streamseg.arrays import Floats, Image, Mask, kernel
 
 STRIPES = 4
@@ -49,6 +50,14 @@ def describe_track(crops: Iterable[tuple[Image, Mask | None]]) -> Floats:
     roots = np.sqrt(stripes / (stripes.sum(axis=1, keepdims=True) + 1e-9)).ravel()
     vector: Floats = roots / (np.linalg.norm(roots) + 1e-9)
     return vector
+
+
+def describe_object(
+    crops: Sequence[tuple[Image, Mask | None]], frames: Sequence[int]
+) -> Description:
+    """For search: the object without its background, and each crop as someone would cut it."""
+    vectors = [describe_track(crops), *(describe_track([(image, None)]) for image, _ in crops)]
+    return Description.of(COLOURS, np.array([frames[0], *frames]), np.array(vectors))
 
 
 @kernel

@@ -1,15 +1,18 @@
 """What travels on the bus, and how it is laid out in an entry's fields."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from streamseg.appearance.description import VIEWS, Description
+from streamseg.arrays import Image, Mask
 from streamseg.bus.jobs import Job
 from streamseg.bus.protocol import CROPS, DEAD, EVENTS, JOBS, Delivery, Entry
 from streamseg.events import Event, Record, TrackEnded, parse_event
+from streamseg.video.images import decode_image
 
-JSON, KEYFRAME = "json", "keyframe"
+JSON = "json"
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +24,28 @@ class EncodedCrop:
     jpeg: bytes
     mask_png: bytes | None
 
+    def decode(self) -> tuple[Image, Mask | None]:
+        """Raises `ValueError`."""
+        mask = decode_image(self.mask_png, grey=True) if self.mask_png else None
+        return decode_image(self.jpeg), mask
 
-def event_entry(event: Event, keyframe_jpeg: bytes | None = None) -> Entry:
-    return Entry(EVENTS, _json(event) | ({KEYFRAME: keyframe_jpeg} if keyframe_jpeg else {}))
+
+@dataclass(frozen=True, slots=True)
+class Attached:
+    """What travels with `shot.ended`."""
+
+    keyframes: Sequence[bytes] = ()
+    """JPEGs, the main one first."""
+    description: Description | None = None
+
+
+def event_entry(event: Event, attached: Attached | None = None) -> Entry:
+    fields = _json(event)
+    if attached:
+        fields |= {f"keyframe.{number}": jpeg for number, jpeg in enumerate(attached.keyframes)}
+        if attached.description:
+            fields[attached.description.space.name] = attached.description.content
+    return Entry(EVENTS, fields)
 
 
 def crops_entry(event: TrackEnded, crops: Iterable[EncodedCrop]) -> Entry:
@@ -39,8 +61,13 @@ def job_entry(job: Job) -> Entry:
     return Entry(JOBS, _json(job))
 
 
-def read_event(fields: Mapping[str, bytes]) -> tuple[Event, bytes | None]:
-    return parse_event(fields.get(JSON, b"")), fields.get(KEYFRAME)
+def read_event(fields: Mapping[str, bytes]) -> tuple[Event, Attached]:
+    """A description of another version has another field, and is left out."""
+    keyframes: list[bytes] = []
+    while jpeg := fields.get(f"keyframe.{len(keyframes)}"):
+        keyframes.append(jpeg)
+    description = Description(VIEWS, fields[VIEWS.name]) if VIEWS.name in fields else None
+    return parse_event(fields.get(JSON, b"")), Attached(keyframes, description)
 
 
 def read_crops(fields: Mapping[str, bytes]) -> tuple[TrackEnded, list[EncodedCrop]]:

@@ -14,8 +14,8 @@ def crop_path(event: TrackEnded, number: int, suffix: str) -> str:
     return f"crops/{_folder(event.source)}/{event.track}/{number}{suffix}"
 
 
-def keyframe_path(event: Event) -> str:
-    return f"keyframes/{_folder(event.source)}/{event.run}-{event.frame}.jpg"
+def keyframe_path(event: Event, number: int) -> str:
+    return f"keyframes/{_folder(event.source)}/{event.run}-{event.frame}-{number}.jpg"
 
 
 def write(path: Path, content: bytes) -> None:

@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from streamseg.bus.entries import EncodedCrop
+from streamseg.appearance.description import Description
+from streamseg.bus.entries import Attached, EncodedCrop
 from streamseg.catalog import media
-from streamseg.catalog.schema import MIGRATIONS
+from streamseg.catalog.schema import FILE_NAME, MIGRATIONS
+from streamseg.catalog.search import blocks
 from streamseg.database import migrate
 from streamseg.errors import CatalogError
-from streamseg.events import Event, FileFailed, FileIndexed, TrackEnded
+from streamseg.events import Event, FileFailed, FileIndexed, ShotEnded, TrackEnded
 
 
 class StoredPicture(NamedTuple):
@@ -39,8 +41,8 @@ class Catalog:
     """Safe to share between threads. Failures raise `CatalogError`."""
 
     def __init__(self, folder: Path) -> None:
-        self.media = folder / "media"
-        self._path = folder / "catalog.sqlite"
+        self.folder, self.media = folder, folder / "media"
+        self._path = folder / FILE_NAME
         self._writing, self._reading = threading.Lock(), threading.Lock()
         with self._errors():
             folder.mkdir(parents=True, exist_ok=True)
@@ -55,26 +57,31 @@ class Catalog:
             self._reader.close()
             self._writer.close()
 
-    def add_events(self, events: Iterable[tuple[Event, bytes | None]]) -> list[Event]:
-        """Store events with their keyframes in one transaction; return those that were new."""
+    def add_events(self, events: Iterable[tuple[Event, Attached | None]]) -> list[Event]:
+        """Store events with what is attached in one transaction; return those that were new."""
         new = []
         with self._errors(), self._writing, self._writer as db:
-            for event, keyframe in events:
+            for event, attached in events:
                 row = event.id, event.type, event.source, event.run, time.time()
                 if db.execute(
                     "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                     (*row, event.model_dump_json()),
                 ).rowcount:
                     new.append(event)
-                if keyframe:
-                    self._add_picture(event, 0, (media.keyframe_path(event), keyframe))
+                if attached:
+                    self._attach(event, attached)
                 if isinstance(event, FileIndexed | FileFailed):
                     self._finish_file(event)
+            blocks.pack_finished(db)
         return new
 
-    def add_crops(self, tracks: Iterable[tuple[TrackEnded, Sequence[EncodedCrop]]]) -> None:
-        with self._errors(), self._writing, self._writer:
-            for event, crops in tracks:
+    def add_crops(
+        self, tracks: Iterable[tuple[TrackEnded, Sequence[EncodedCrop], Description | None]]
+    ) -> None:
+        with self._errors(), self._writing, self._writer as db:
+            for event, crops, description in tracks:
+                if description:
+                    blocks.add(db, event, description)
                 for number, crop in enumerate(crops):
                     picture = media.crop_path(event, number, ".jpg"), crop.jpeg
                     mask_path = media.crop_path(event, number, ".mask.png")
@@ -164,6 +171,12 @@ class Catalog:
         ):
             fields["source"] = source or file.source
         return fields
+
+    def _attach(self, event: Event, attached: Attached) -> None:
+        for number, jpeg in enumerate(attached.keyframes):
+            self._add_picture(event, number, (media.keyframe_path(event, number), jpeg))
+        if attached.description and isinstance(event, ShotEnded):
+            blocks.add(self._writer, event, attached.description)
 
     def _add_picture(
         self,

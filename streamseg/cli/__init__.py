@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from streamseg.cli import analyze, demo, index, roles, shots
+from streamseg.cli import analyze, demo, index, roles, search, shots
 from streamseg.cli.terminal import BAD_USAGE, FAILED, plain, set_up_logging
 from streamseg.errors import SettingsError, StreamsegError, without_urls
 
@@ -28,6 +28,8 @@ app.command()(roles.run)
 app.command()(analyze.analyze)
 app.command()(shots.shots)
 app.command()(index.index)
+app.command()(search.search)
+app.command()(search.duplicates)
 app.command()(roles.serve)
 app.add_typer(worker, name="worker")
 worker.command()(roles.stream)

@@ -13,7 +13,6 @@ from streamseg.events import ClusterCreated, Event, TrackClustered, TrackEnded, 
 from streamseg.run import Moment, Run
 from streamseg.service.crew import POLL_S
 from streamseg.service.metrics import Metrics
-from streamseg.video.images import decode_image
 
 CLUSTERS, TRACKS = "clusters-1", "tracks-1"
 """State tables. The number is the version of the description and of the values' layout."""
@@ -90,10 +89,7 @@ def _founded_by(track: str) -> str:
 
 def _describe(fields: Mapping[str, bytes]) -> tuple[TrackEnded, Floats]:
     ended, crops = read_crops(fields)
-    return ended, describe_track(
-        (decode_image(c.jpeg), decode_image(c.mask_png, grey=True) if c.mask_png else None)
-        for c in crops
-    )
+    return ended, describe_track(crop.decode() for crop in crops)
 
 
 def _events(ended: TrackEnded, cluster: str) -> list[Event]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from streamseg.analyzer import AnalysisSettings, Analyzer, Step
-from streamseg.bus.entries import EncodedCrop, crops_entry, event_entry
+from streamseg.bus.entries import Attached, EncodedCrop, crops_entry, event_entry
 from streamseg.bus.protocol import Entry
 from streamseg.events import Event, TrackEnded
 from streamseg.run import Moment, Run
@@ -68,10 +68,8 @@ class Pipeline:
         with self._metrics.stage("publish"):
             entries = []
             for event in step.events:
-                keyframe = step.keyframes.get(event.id)
-                entries.append(
-                    event_entry(event, None if keyframe is None else encode_jpeg(keyframe))
-                )
+                jpegs = [encode_jpeg(image) for image in step.keyframes.get(event.id, ())]
+                entries.append(event_entry(event, Attached(jpegs, step.descriptions.get(event.id))))
                 if isinstance(event, TrackEnded) and (crops := step.crops[event.id]):
                     encoded = (
                         EncodedCrop(encode_jpeg(c.image), encode_mask(c.mask)) for c in crops

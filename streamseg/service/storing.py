@@ -1,8 +1,13 @@
 """Moving events and crops from the bus into the catalogue."""
 
-from streamseg.bus.entries import read_all, read_crops, read_event
+from collections.abc import Mapping
+
+from streamseg.appearance.colour import describe_object
+from streamseg.appearance.description import Description
+from streamseg.bus.entries import EncodedCrop, read_all, read_crops, read_event
 from streamseg.bus.protocol import CROPS_TO_STORE, EVENTS_TO_STORE, Batch, Bus, Lease
 from streamseg.catalog.store import Catalog
+from streamseg.events import TrackEnded
 from streamseg.service.crew import POLL_S
 from streamseg.service.metrics import EventCounter, Metrics
 
@@ -22,7 +27,7 @@ class Storer:
         crop_entries = self._bus.consume(CROPS_TO_STORE, count=CROPS_BATCH)
         self._busy = bool(event_entries or crop_entries)
         if self._busy:
-            tracks, dead_crops = read_all(crop_entries, read_crops)
+            tracks, dead_crops = read_all(crop_entries, _described_crops)
             events, dead_events = read_all(event_entries, read_event)
             self._catalog.add_crops(tracks)
             self._stored.count(self._catalog.add_events(events))
@@ -32,3 +37,12 @@ class Storer:
 
     def forget(self) -> None:
         """Nothing is held in memory."""
+
+
+def _described_crops(
+    fields: Mapping[str, bytes],
+) -> tuple[TrackEnded, list[EncodedCrop], Description]:
+    ended, crops = read_crops(fields)
+    # Crops from another producer may come without their places.
+    frames = [place.frame for place in ended.crops] + [ended.frame] * len(crops)
+    return ended, crops, describe_object([crop.decode() for crop in crops], frames[: len(crops)])

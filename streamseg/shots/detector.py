@@ -15,6 +15,7 @@ from streamseg.shots.keyframes import KeyframePool
 from streamseg.shots.sample import Sample, Sampler
 from streamseg.shots.settings import ShotSettings
 from streamseg.shots.shot import EndedShot
+from streamseg.shots.views import ViewCollector
 from streamseg.video.frame import Frame
 
 
@@ -37,6 +38,7 @@ class ShotDetector:
         self._sampler = Sampler()
         self._finder = BoundaryFinder(self._criterion)
         self._keyframes = KeyframePool(self.delay_s)
+        self._views = ViewCollector()
         self._recent: deque[Sample] = deque()
         self._start: Sample | None = None
         self._transition: Transition | None = None
@@ -64,19 +66,20 @@ class ShotDetector:
     def _release(self, now_s: float, end_s: float) -> list[EndedShot]:
         ended = []
         for start, transition in self._finder.release(now_s):
-            ended += self._limit_length(start.offset_s, start.offset_s)
+            ended += self._settle(start.offset_s, start.offset_s)
             ended += self._begin(start, transition)
         # A forced close waits out the delay, so that no boundary can turn up before it.
-        return ended + self._limit_length(now_s - self.delay_s + 1e-6, end_s)
+        return ended + self._settle(now_s - self.delay_s + 1e-6, end_s)
 
-    def _limit_length(self, settled_s: float, end_s: float) -> list[EndedShot]:
-        """Close the shot at each settled sample that is the last within the limit."""
+    def _settle(self, settled_s: float, end_s: float) -> list[EndedShot]:
+        """Give each settled sample to its shot, or start one where the limit would be passed."""
         ended, recent = [], self._recent
         while self._start and recent and recent[0].offset_s < settled_s:
             sample = recent.popleft()
             next_s = recent[0].offset_s if recent else end_s
             if next_s - self._start.offset_s > self._max_shot_s + 1e-6:
                 ended += self._begin(sample, None)
+            self._views.add(sample)
         return ended
 
     def _begin(self, start: Sample, transition: Transition | None) -> list[EndedShot]:
@@ -109,7 +112,7 @@ class ShotDetector:
             key_frames=tuple(sorted(keyframes)),
             transition=into,
         )
-        return EndedShot(shot, keyframes, boundary)
+        return EndedShot(shot, keyframes, self._views.take(start), boundary)
 
     def _stand_in(self, start: Sample) -> dict[int, Planes]:
         """For a shot of which no picture was kept, as a blank one: its first thumbnail."""

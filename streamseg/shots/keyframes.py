@@ -83,9 +83,9 @@ class KeyframePool:
             self._merge(sample.offset_s)
 
     def take(self, end_frame: int, clear: range) -> dict[int, Planes]:
-        """The keyframes of the shot that ends here, the main one first; none if none was kept.
+        """The keyframes of the shot that ends here, from the `clear` frames if any was kept.
 
-        They are from the `clear` frames where possible.
+        The main one is first, and the rest are in frame order.
         """
         own = [s for s in self._stretches if s.index < end_frame]
         del self._stretches[: len(own)]
@@ -98,7 +98,7 @@ class KeyframePool:
         for stretch in sorted(choices, key=lambda s: -s.weight):
             if len(chosen) < MAX_KEYFRAMES and _adds_to(stretch, chosen):
                 chosen.append(stretch)
-        return {s.index: s.planes for s in chosen}
+        return {s.index: s.planes for s in [chosen[0], *sorted(chosen[1:], key=lambda s: s.index)]}
 
     def skip_to(self, frame: int) -> None:
         """Drop the pictures inside a transition, but for the last: it may stand for later ones."""

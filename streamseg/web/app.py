@@ -10,6 +10,7 @@ from streamseg.errors import CatalogError
 from streamseg.service.runtime import Service
 from streamseg.web.events import event_routes
 from streamseg.web.hosts import only_local_names
+from streamseg.web.search import search_routes
 
 
 def create_app(service: Service, *, loopback: bool) -> FastAPI:
@@ -38,6 +39,7 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
     if service.catalog:
         guards = [Depends(only_local_names)] if loopback else []
         app.include_router(event_routes(service.catalog), dependencies=guards)
+        app.include_router(search_routes(service.catalog.folder), dependencies=guards)
     return app
 
 

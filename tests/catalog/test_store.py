@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from streamseg.bus.entries import EncodedCrop
+from streamseg.bus.entries import Attached, EncodedCrop
 from streamseg.catalog import store
 from streamseg.catalog.store import Catalog
 from streamseg.errors import CatalogError
@@ -37,7 +37,9 @@ def runs(catalog, source=None):
 def test_storing_twice_changes_nothing(catalog):
     ended = track_ended(1)
     for new in ([ended], []):
-        catalog.add_crops([(ended, [EncodedCrop(b"jpeg", b"png"), EncodedCrop(b"more", None)])])
+        catalog.add_crops(
+            [(ended, [EncodedCrop(b"jpeg", b"png"), EncodedCrop(b"more", None)], None)]
+        )
         assert add(catalog, ended) == new
     (stored,) = catalog.events(limit=9)
     assert stored.fields == ended.model_dump(mode="json")
@@ -47,7 +49,7 @@ def test_storing_twice_changes_nothing(catalog):
 
 @pytest.mark.parametrize("source", ["..", "../../x", "/etc/x", "a\\..\\b", "é" * 300, "'; --", ""])
 def test_a_source_name_is_only_a_name(catalog, source):
-    catalog.add_events([(motion_event(1, source), b"jpeg")])
+    catalog.add_events([(motion_event(1, source), Attached([b"jpeg"]))])
     (stored,) = catalog.events(source=source, limit=9)
     assert (
         catalog.media / stored.pictures[0].path
@@ -68,7 +70,7 @@ def test_a_changed_file_replaces_its_results_unless_a_copy_still_has_them(catalo
 
 def test_a_failed_write_stores_nothing_and_can_be_repeated(catalog):
     (catalog.media / "keyframes").touch()
-    batch = [(motion_event(1), None), (motion_event(2), b"jpeg")]
+    batch = [(motion_event(1), None), (motion_event(2), Attached([b"jpeg"]))]
     with pytest.raises(CatalogError):
         catalog.add_events(batch)
     assert catalog.events(limit=9) == []

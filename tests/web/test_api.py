@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from streamseg.bus.entries import Attached
 from streamseg.catalog.store import Catalog
 from tests.support.footage import motion_event
 from tests.support.processes import Running, streamseg
@@ -14,7 +15,9 @@ SOURCES = "door", "a&b=c é/'%"
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("api")
     with closing(Catalog(folder / "data")) as catalog:
-        catalog.add_events((motion_event(n, SOURCES[n % 2]), b"jpeg %d" % n) for n in range(25))
+        catalog.add_events(
+            (motion_event(n, SOURCES[n % 2]), Attached([b"jpeg %d" % n])) for n in range(25)
+        )
     with Running(folder, "run", "--data", "data") as service:
         yield service
 

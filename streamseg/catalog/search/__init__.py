@@ -1,0 +1,1 @@
+"""Finding shots and objects by example, and shots that several files share."""
