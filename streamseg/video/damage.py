@@ -7,8 +7,9 @@ import av
 
 from streamseg.video.header import Header
 
-SHORT = 0.99
-"""A file that gives less than this share of its stated length, less a second, is truncated."""
+SHORT, SLACK_S = 0.99, 0.5
+"""A file is truncated if it has less than this share of its stated length, less this time and a
+frame: containers round lengths, and count the last frame and an encoder's delay differently."""
 
 JOIN_PACKETS = 3
 """MPEG-TS flags a packet where two sound recordings were joined. The second one's keyframe then
@@ -50,9 +51,10 @@ class Damage:
         self._first_s, self._last_s = min(self._first_s, start_s), max(self._last_s, end_s)
 
     def describe(self) -> str | None:
-        read_s, stated_s = max(self._last_s - self._first_s, 0), self._header.duration_s
+        header, read_s = self._header, max(self._last_s - self._first_s, 0)
         # A broadcast stream states no length: FFmpeg takes it from the stamps at its two ends.
-        if self.finished and stated_s and not self._header.leaps and read_s < SHORT * stated_s - 1:
+        stated_s = 0 if header.leaps else header.duration_s or 0
+        if self.finished and read_s < SHORT * stated_s - SLACK_S - 1 / (header.fps or 1):
             return f"it breaks off at {read_s:.1f} s of {stated_s:.1f} s"
         if self.stream_lost:
             return f"after {read_s:.1f} s its video goes on in another stream, which was not read"

@@ -13,6 +13,7 @@ from av.video.stream import VideoStream
 
 from streamseg.errors import VideoError
 from streamseg.video.address import Address
+from streamseg.video.sequence import DECODERS
 from streamseg.video.settings import VideoSettings
 
 MAX_SIDE = 16_384
@@ -29,7 +30,6 @@ _REFERRING_FORMATS = {
     *("hls", "dash", "concat", "imf", "sdp", "rtsp", "rtp", "sap", "webm_dash_manifest"),
     *("avisynth", "vapoursynth", "lavfi", "vobsub", "mlv", "dvdvideo", "image2"),
 }
-_STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".tga", ".tif", ".tiff", ".bmp", ".jp2", ".webp"}
 # Old files have titles that are not UTF-8. PyAV 18 must be told to bear them; 19 does anyway.
 _LENIENT_TAGS: dict[str, Any] = (
     {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
@@ -118,7 +118,7 @@ def _open_recording(address: Address) -> InputContainer:
     try:
         container = open_file(address.secret)
     except av.ArgumentError:  # how FFmpeg refuses a format that is not on the list
-        still = path.suffix.lower() in _STILL_SUFFIXES
+        still = path.suffix.lower() in DECODERS
         kind = "a still picture" if still else "a playlist, or too damaged to open"
         raise VideoError(address.public, f"not a video: it is {kind}") from None
     if not stat.S_ISREG(status.st_mode):  # a pipe cannot be opened again
