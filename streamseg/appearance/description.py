@@ -1,6 +1,7 @@
 """What a shot or an object is found by: a few vectors, compared by their cosine."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,8 +11,11 @@ from streamseg.arrays import Floats, Ints
 _PEAK = 127
 """Each vector is scaled to fill a signed byte; a cosine does not mind."""
 
+_CHUNK = 1024
+"""Vectors compared at a time, so that their cosines stay in the processor's cache."""
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Space:
     """One way of describing. Only vectors of the same space can be compared."""
 
@@ -21,7 +25,7 @@ class Space:
     coarse: int
     """This many leading dimensions are enough to draw up a shortlist."""
 
-    @property
+    @cached_property
     def record(self) -> np.dtype[Any]:
         return np.dtype([("frame", "<u4"), ("vector", "i1", self.dimensions)])
 
@@ -50,9 +54,19 @@ class Description:
         """The frame that each vector was made from."""
         return np.frombuffer(self.content, self.space.record)["frame"]
 
+    def nearest(self, others: Floats) -> Floats:
+        """Each vector's highest cosine with any of these unit rows, which may be shorter."""
+        stored = self._stored[:, : others.shape[1]]
+        parts = (unit(stored[i : i + _CHUNK]) for i in range(0, len(stored), _CHUNK))
+        return np.concatenate([(others @ part.T).max(axis=0) for part in parts])
+
+    @property
+    def _stored(self) -> Ints:
+        return np.frombuffer(self.content, self.space.record)["vector"]
+
     def vectors(self, dimensions: int | None = None) -> Floats:
         """Unit rows, of all the dimensions or of the leading ones."""
-        return unit(np.frombuffer(self.content, self.space.record)["vector"][:, :dimensions])
+        return unit(self._stored[:, :dimensions])
 
 
 def unit(rows: Ints | Floats) -> Floats:

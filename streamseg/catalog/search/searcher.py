@@ -91,7 +91,7 @@ def _ranked(
 ) -> Iterator[tuple[int, float, int]]:
     """Each row, best first, with the cosine and the frame of its vector nearest to any given."""
     together = Description(space, b"".join(d.content for d in stored.values()))
-    cosines = (vectors @ together.vectors(vectors.shape[1]).T).max(axis=0)
+    cosines = together.nearest(vectors)
     sizes = [0, *(len(d.content) for d in stored.values())]
     starts, rows = np.cumsum(sizes) // space.record.itemsize, list(stored)
     for i in np.argsort(-np.maximum.reduceat(cosines, starts[:-1]), kind="stable"):
