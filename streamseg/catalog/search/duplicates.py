@@ -22,8 +22,9 @@ _TURNS = range(0, WORD_BITS, 16)
 _NEIGHBOURS = 3
 """A code is compared with so many that follow it. The copies of a shot link up in a chain."""
 
-_NEAR_BITS = 20
-"""Codes this close have their shots compared in full."""
+_NEAR_BITS, _NEAR_BITS_IN_CROWD, _CROWD = 26, 20, 1_000_000
+"""Codes this close have their shots compared in full. Among more codes than a crowd, so many
+neighbours are near by chance that the limit is tighter."""
 
 _SAME_FRAME, _SAME_VIEW = 0.98, 0.88
 """Cosines. Two shots are the same if they have a frame in common, and if most views of the one
@@ -68,6 +69,7 @@ def find_duplicates(db: sqlite3.Connection, blocks: Sequence[Block]) -> Iterator
 def _near_pairs(codes: Codes, owners: Ints, runs: Ints) -> Ints:
     """(pairs, 2): items of different analyses with near codes that some sort brings together."""
     half = np.uint64(WORD_BITS // 2)
+    reach = _NEAR_BITS if len(codes) < _CROWD else _NEAR_BITS_IN_CROWD
     found = []
     for word in range(WORDS):
         for turn in map(np.uint64, _TURNS):
@@ -78,7 +80,7 @@ def _near_pairs(codes: Codes, owners: Ints, runs: Ints) -> Ints:
             order = keys.astype(np.uint32)
             in_order = codes.take(order, axis=0)
             for gap in range(1, _NEIGHBOURS + 1):
-                near = np.flatnonzero(distances(in_order[gap:], in_order[:-gap]) <= _NEAR_BITS)
+                near = np.flatnonzero(distances(in_order[gap:], in_order[:-gap]) <= reach)
                 first, second = owners[order[near]], owners[order[near + gap]]
                 pairs = np.minimum(first, second).astype(np.int64) * len(runs)
                 found.append((pairs + np.maximum(first, second))[runs[first] != runs[second]])
