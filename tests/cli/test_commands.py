@@ -54,7 +54,9 @@ def test_analyze_prints_events_and_writes_masks_tracks_and_a_picture(tmp_path, v
 def test_shots_as_json_as_a_table_and_in_python(film_video):
     listed = json.loads(streamseg("shots", film_video, "--format", "json").stdout)
     assert (listed["source"], listed["frames"]) == (str(film_video), FILM.frame_count)
-    assert listed["shots"] == [shot.model_dump() for shot in library.detect_shots(film_video)]
+    assert listed["shots"] == [
+        shot.model_dump(mode="json") for shot in library.detect_shots(film_video)
+    ]
     assert set(listed["shots"][0]) == {
         "start_frame",
         "end_frame",
