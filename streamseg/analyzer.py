@@ -153,4 +153,4 @@ class Analyzer:
         if ended.boundary:
             step.events.append(self.run.event(ShotBoundary, at, transition=ended.boundary))
             if self._motion:
-                self._motion.objects.end_before(shot.end_s - 1e-6, step)  # end_s is rounded
+                self._motion.new_shot(shot.end_s, ended.boundary, step)

@@ -74,3 +74,18 @@ def test_wrong_frames_are_refused():
     subject.process(frame)
     with pytest.raises(ValueError, match="in order"):
         subject.process(frame)
+
+
+@pytest.mark.parametrize("interpolation", [cv2.INTER_NEAREST, cv2.INTER_CUBIC])
+def test_cuts_between_smooth_fields_of_colour(interpolation):
+    fields = np.random.default_rng(0).integers(0, 256, (5, 6, 10, 3), np.uint8)
+    images = (
+        cv2.resize(field, (160, 96), interpolation=interpolation)
+        for field in fields.repeat(25, axis=0)
+    )
+    assert [e.frame for e in events_of(analyze_images(images, 25), "shot.boundary")] == [
+        25,
+        50,
+        75,
+        100,
+    ]

@@ -1,6 +1,5 @@
 """`streamseg analyze`."""
 
-import os
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,9 @@ from typing import Annotated
 import typer
 
 from streamseg.cli import options
-from streamseg.errors import SettingsError, StreamsegError
+from streamseg.cli.outputs import prepare_outputs
+from streamseg.cli.terminal import Interrupt
+from streamseg.errors import SettingsError
 
 
 def analyze(
@@ -49,28 +50,16 @@ def analyze(
         reader = stack.enter_context(
             VideoReader(video, settings.video, threads=loaded.threads or 0)
         )
-        _check_outputs([Path(video), config], [masks, tracks, annotate])
+        prepare_outputs([Path(video), config], [masks, tracks, annotate])
         files = (
             masks and masks_file(masks, reader.fps),
             annotate and annotated_file(annotate, reader.fps, settings.motion),
             tracks and tracks_file(tracks),
         )
         sinks = [stack.enter_context(file) for file in files if file]
-        frames = stack.enter_context(closing(watched(reader)))
+        frames = stack.enter_context(closing(watched(reader, Interrupt(), reader.address.public)))
         for step in api.steps(reader, settings, frames):
             for event in step.events:
                 print(event.model_dump_json(), flush=True)
             for sink in sinks:
                 sink(step)
-
-
-def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    used = [path for path in inputs if path]
-    for output in filter(None, outputs):
-        if not output.parent.is_dir():
-            raise StreamsegError(f"{output}: its folder does not exist")
-        for other in used:
-            both_exist = output.exists() and os.path.exists(other)  # noqa: PTH110 - it may be a URL
-            if output.samefile(other) if both_exist else output.resolve() == other.resolve():
-                raise SettingsError(f"{output} is named twice: writing it would overwrite {other}")
-        used.append(output)

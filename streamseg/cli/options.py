@@ -47,7 +47,10 @@ Fps = Annotated[
     float | None,
     typer.Option(help="Count frames at this rate and ignore timestamps: for raw streams."),
 ]
-Video = Annotated[str, typer.Argument(metavar="VIDEO", help="A file, a camera's URL or a device.")]
+Video = Annotated[
+    str,
+    typer.Argument(metavar="VIDEO", help="A file, a camera's URL, a device, or numbered pictures."),
+]
 Sources = Annotated[
     list[str] | None,
     typer.Argument(metavar="[SOURCE]...", help="Cameras' URLs, devices, files or folders."),

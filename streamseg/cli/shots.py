@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from enum import StrEnum
 from importlib.util import find_spec
@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from streamseg.cli import options
-from streamseg.cli.analyze import _check_outputs
-from streamseg.cli.terminal import Interrupt, progress_bars
+from streamseg.cli.outputs import prepare_outputs
+from streamseg.cli.terminal import Interrupt
 from streamseg.errors import SettingsError, StreamsegError, VideoError
 
 if TYPE_CHECKING:
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     from streamseg.video.settings import VideoSettings
 
 PLOT_KINDS = ("png", "svg", "pdf")
-
-PRINTED_S = 0.000501
-"""Times are printed to the millisecond. This slack lets one be typed back to mean its frame."""
 
 _TIME = re.compile(r"(?:(?:(\d{1,6}):)?([0-5]?\d):(?=[0-5]?\d(?:\.|$)))?(\d{1,9}\.?\d*|\.\d+)")
 
@@ -90,6 +87,7 @@ def shots(
     _check_choices(format, plot, start, end)
 
     from streamseg import api
+    from streamseg.cli.watching import watched
     from streamseg.export.keyframes import Keyframes
     from streamseg.export.shot_files import split_video
     from streamseg.export.stats import Stats
@@ -110,8 +108,8 @@ def shots(
     interrupt, found = Interrupt(), []
     distances, pictures = Stats(), Keyframes(Path(video), keyframes)
     with VideoReader(address, settings.video, threads=loaded.threads or 0) as reader:
-        _prepare_outputs([Path(video), config], [stats, plot], [keyframes, split])
-        with closing(_watched(reader, start, end, interrupt, address.public)) as frames:
+        prepare_outputs([Path(video), config], [stats, plot], [keyframes, split])
+        with closing(watched(reader, interrupt, address.public, start, end)) as frames:
             for step in api.steps(reader, api.shots_only(settings), frames):
                 found += api.shots_in(step.events)
                 if stats or plot:
@@ -129,7 +127,7 @@ def shots(
         label = "splitting" if split else "keyframes"
         with (
             VideoReader(address, settings.video, threads=loaded.threads or 0) as reader,
-            closing(_watched(reader, start, end, interrupt, label)) as frames,
+            closing(watched(reader, interrupt, label, start, end)) as frames,
         ):
             shown = (frame.hiding(settings.privacy) for frame in _until(last, frames, address))
             again = pictures.completed_from(shown)
@@ -150,47 +148,15 @@ def _check_choices(
     if plot and plot.suffix[1:].lower() not in PLOT_KINDS:
         raise SettingsError(f"--plot: the name must end in .{' or .'.join(PLOT_KINDS)}")
     if plot and not find_spec("matplotlib"):
-        raise SettingsError("--plot needs an extra: pip install 'streamseg[plot]'")
+        raise SettingsError("--plot needs an extra: in the clone, pip install '.[plot]'")
     if format is Format.OTIO and not find_spec("opentimelineio"):
-        raise SettingsError("--format otio needs an extra: pip install 'streamseg[editing]'")
+        raise SettingsError("--format otio needs an extra: in the clone, pip install '.[editing]'")
 
 
 def _check_is_file(address: "Address", wanted: str) -> None:
     path = Path(address.secret)
     if address.kind != "file" or path.is_fifo() or path.is_char_device():
         raise SettingsError(f"{wanted} needs a file: a camera or a pipe cannot be read twice")
-
-
-def _prepare_outputs(
-    inputs: list[Path | None], files: list[Path | None], folders: list[Path | None]
-) -> None:
-    from streamseg.export.whole import check_writable
-
-    for folder in filter(None, folders):
-        if folder.exists() and not folder.is_dir():
-            raise SettingsError(f"{folder} is a file, not a folder")
-        folder.mkdir(parents=True, exist_ok=True)
-        check_writable(folder / "shot")
-    _check_outputs(inputs, files)
-    for file in filter(None, files):
-        check_writable(file)
-
-
-def _watched(
-    reader: "VideoReader", start: float | None, end: float | None, interrupt: Interrupt, label: str
-) -> Generator["Frame", None, None]:
-    """The frames in the range, under a progress bar. Ctrl-C ends a camera and abandons a file."""
-    start = start or 0.0
-    length_s = min(filter(None, (end, reader.duration_s)), default=start) - start
-    with progress_bars() as show:
-        show({label: None})
-        for frame in reader.between(start - PRINTED_S, end and end - PRINTED_S):
-            if interrupt and reader.address.kind == "file":
-                raise typer.Exit(interrupt.exit_code)
-            if interrupt:
-                return
-            show({label: (frame.offset_s - start) / length_s if length_s > 0 else None})
-            yield frame
 
 
 def _until(last: int, frames: Iterator["Frame"], address: "Address") -> Iterator["Frame"]:

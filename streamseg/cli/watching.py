@@ -8,17 +8,27 @@ from streamseg.cli.terminal import Interrupt, progress_bars
 from streamseg.video.frame import Frame
 from streamseg.video.reader import VideoReader
 
+PRINTED_S = 0.000501
+"""Times are printed to the millisecond. This slack lets one be typed back to mean its frame."""
 
-def watched(reader: VideoReader) -> Generator[Frame, None, None]:
+
+def watched(
+    reader: VideoReader,
+    interrupt: Interrupt,
+    label: str,
+    start: float | None = None,
+    end: float | None = None,
+) -> Generator[Frame, None, None]:
     """Interrupted, a camera's frames end as usual. A file is left unfinished, and the command
     exits: closing its open tracks and shot would report ends that are not in the video."""
-    interrupt = Interrupt()
-    name, duration_s = reader.address.public, reader.duration_s
+    start = start or 0.0
+    length_s = min(filter(None, (end, reader.duration_s)), default=start) - start
     with progress_bars() as show:
-        for frame in reader:
+        show({label: None})
+        for frame in reader.between(start - PRINTED_S, end and end - PRINTED_S):
             if interrupt and reader.address.kind == "file":
                 raise typer.Exit(interrupt.exit_code)
             if interrupt:
                 return
-            show({name: duration_s and frame.offset_s / duration_s})
+            show({label: (frame.offset_s - start) / length_s if length_s > 0 else None})
             yield frame

@@ -38,7 +38,7 @@ def annotated_file(path: Path, fps: float, settings: MotionSettings) -> Iterator
         for event in step.events:
             waiting_for(event.frame).events.append(event)
         if step.frame:
-            frame_bytes = sum(plane.size for plane in step.frame.picture.stored)
+            frame_bytes = sum(plane.nbytes for plane in step.frame.picture.stored)
             while len(held) > max(min(HOLD_S * fps, HOLD_BYTES / frame_bytes), 1):
                 write_oldest()
 

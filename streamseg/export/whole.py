@@ -30,6 +30,6 @@ def _staged(path: Path) -> Iterator[Path]:
             raise StreamsegError(f"{path}: cannot be written: it is not a regular file")
         # Beside the target, because a rename is atomic only within one file system.
         with TemporaryDirectory(prefix=".writing-", dir=path.resolve().parent) as folder:
-            yield Path(folder, "partial")
+            yield Path(folder, f"partial{path.suffix}")  # writers go by the suffix
     except OSError as error:
         raise StreamsegError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,11 +1,12 @@
 """The connected components of a mask, and the boxes around them."""
 
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from streamseg.arrays import Mask, kernel
+from streamseg.arrays import Mask, Size, kernel
 
 MAX_BLOBS = 1000
 """The largest are kept. Matching is quadratic in them, and more than this is weather."""
@@ -58,6 +59,20 @@ class Blob(NamedTuple):
             max(self.left, other.left) - min(self.right, other.right),
             max(self.top, other.top) - min(self.bottom, other.bottom),
         )
+
+    def travel_from(self, old: "Blob", picture: Size) -> float:
+        """How far both edges went the same way: a blob that only grows has gone nowhere.
+
+        At the picture's border one edge cannot move, and the centre counts.
+        """
+        moves = []
+        for low, high, end in ((0, 2, picture[0]), (1, 3, picture[1])):
+            first, second = self[low] - old[low], self[high] - old[high]
+            if min(old[low], self[low]) <= 0 or max(old[high], self[high]) >= end:
+                moves.append((first + second) / 2)
+            else:
+                moves.append(min(first, second, key=abs) if first * second > 0 else 0)
+        return math.hypot(*moves)
 
     def stands_beside(self, other: "Blob") -> bool:
         """Closure: each of two upright figures of like height is whole, not a half of the other."""

@@ -3,7 +3,7 @@
 import math
 
 from streamseg.motion import template
-from streamseg.motion.blobs import Blob
+from streamseg.motion.blobs import UPRIGHT, Blob
 from streamseg.motion.track import Track
 
 NEAR, NEAR_ALIKE = 0.1, 0.3
@@ -83,7 +83,9 @@ def is_part(part: Track, body: Track) -> bool:
 
 def surplus(tracks: list[Track], blob: Blob) -> list[Track]:
     """Of the tracks in one blob, eldest first, those that are not objects of their own."""
-    parts: list[Track] = []
+    largest = max(tracks, key=lambda track: track.area)
+    parts = [track for track in tracks if _rides_on(track, largest)]
+    tracks = [track for track in tracks if track not in parts]
     bodies = tracks[:1]
     is_outgrown = blob.area > 2 * sum(track.area for track in tracks)
     for track in tracks[1:]:
@@ -94,6 +96,17 @@ def surplus(tracks: list[Track], blob: Blob) -> list[Track]:
         fits = track.shared_s < CROWDED_S or not (has_no_room or is_outgrown)
         (bodies if is_own and fits else parts).append(track)
     return parts
+
+
+def _rides_on(part: Track, body: Track) -> bool:
+    """A wheel or a window that was seen to move before the car's plain side was."""
+    return (
+        body.confirmed
+        and part.area < MINOR * body.area
+        and part.height < UPRIGHT * part.width
+        and part.shared_s >= CROWDED_S / 2
+        and _share_fate(part, body)
+    )
 
 
 def _could_be_one(body: Blob, piece: Blob, near: float) -> bool:

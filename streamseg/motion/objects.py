@@ -8,7 +8,7 @@ from streamseg.arrays import Mask
 from streamseg.events import MotionEnded, MotionStarted
 from streamseg.motion.report import Report
 from streamseg.motion.settings import MotionSettings
-from streamseg.motion.story import Story
+from streamseg.motion.story import Doubts, Story
 from streamseg.motion.track import Track
 from streamseg.motion.tracker import Tracker
 from streamseg.run import Moment, Run
@@ -23,10 +23,12 @@ Then both files' analyses let it go, and the later one takes it up afresh."""
 
 
 class Objects:
-    def __init__(self, run: Run, settings: MotionSettings) -> None:
+    def __init__(
+        self, run: Run, settings: MotionSettings, doubts: Doubts = lambda _: False
+    ) -> None:
         self.end_s = math.inf
         """Tracks that begin from here on, or before zero, are another file's to report."""
-        self._run, self._settings = run, settings
+        self._run, self._settings, self._doubts = run, settings, doubts
         self._tracker: Tracker | None = None
         self._stories: dict[Track, Story] = {}
         self._numbers = itertools.count(1)
@@ -44,10 +46,9 @@ class Objects:
         for track in self._tracker.tracks:
             if track not in self._stories:
                 self._stories[track] = Story(self._run, self._settings, frame.picture.size)
-            if self._is_own(track):
-                self._stories[track].follow(track, frame, mask, self._numbers, report)
-            else:
-                self._stories[track].follow(track, frame, mask, itertools.repeat(-1), Report())
+            own = self._is_own(track)
+            numbers, told = (self._numbers, report) if own else (itertools.repeat(-1), Report())
+            self._stories[track].follow(track, frame, mask, numbers, told, self._doubts)
         for join_s in (0.0, self.end_s):
             if frame.offset_s >= join_s:
                 is_late = frame.offset_s >= join_s + HANDOVER_S

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from streamseg.arrays import Box, Mask, Size
@@ -17,6 +17,7 @@ from streamseg.events import (
     ZoneEntered,
     ZoneLeft,
 )
+from streamseg.motion.blobs import Blob
 from streamseg.motion.crops import BestCrops
 from streamseg.motion.places import Crossed, Entered, Left, Places
 from streamseg.motion.report import Report, Sighting
@@ -24,6 +25,9 @@ from streamseg.motion.settings import MotionSettings
 from streamseg.motion.track import YOUNG_S, Track
 from streamseg.run import Moment, Run
 from streamseg.video.frame import Frame
+
+Doubts = Callable[[Blob], bool]
+"""Whether the foreground in a box may be only light, or the camera's own movement."""
 
 _Event = TypeVar("_Event", bound=TrackEvent)
 
@@ -40,8 +44,8 @@ STILL = 0.25
 """In its own sizes, how far a stationary object may sway. It moves on at twice that."""
 
 GROWTH, GROWTH_S = 1.5, 2.0
-"""One that comes straight at the camera, or leaves it, goes nowhere either. It is an object once
-its size has changed by this factor, over at least this long."""
+"""One that comes straight at the camera goes nowhere either. It is an object once it has grown by
+this factor, over at least this long."""
 
 HISTORY_S = 10.0
 """How long sightings are remembered beyond `min_duration_s`: until the track is confirmed, and in
@@ -61,7 +65,7 @@ class Story:
         self._told: deque[tuple[Moment, Box]] = deque()
         self._crops = BestCrops()
         self._places = Places(settings) if settings.zones or settings.lines else None
-        self._rest = -math.inf, -math.inf, 0.0, 0.0  # x, y, size and since when
+        self._rest: tuple[Blob, float, float] | None = None  # box, size and since when
         self._first_size = 1.0, 1.0
         self._frames = 0
         self.first: Moment
@@ -69,7 +73,13 @@ class Story:
         self._box: Box
 
     def follow(
-        self, track: Track, frame: Frame, mask: Mask, numbers: Iterator[int], report: Report
+        self,
+        track: Track,
+        frame: Frame,
+        mask: Mask,
+        numbers: Iterator[int],
+        report: Report,
+        doubts: Doubts,
     ) -> None:
         self._frames += 1
         if track.seen_s < frame.offset_s:
@@ -82,7 +92,7 @@ class Story:
                 history.popleft()
         if track.seen_s - track.born_s <= YOUNG_S:
             self._first_size = track.width, track.height
-        if not self.number and self._is_real(track, mask):
+        if not self.number and self._is_real(track, mask) and not doubts(track.box):
             track.confirmed, self.number = True, next(numbers)
             self.first, self._box = self.last, _ = self._untold[0]
             report.events.append(self._event(TrackStarted))
@@ -91,7 +101,7 @@ class Story:
         if self.number:
             while self._untold:
                 self._tell(*self._untold.popleft(), report)
-            self._check_rest(track, report)
+            self._check_rest(track, mask, report)
 
     def end(self, report: Report, before_s: float = math.inf) -> None:
         """What was seen from `before_s` on belongs to another shot, and is left out."""
@@ -113,12 +123,10 @@ class Story:
         report.crops[event.id] = crops
 
     def _is_real(self, track: Track, mask: Mask) -> bool:
-        travelled = math.dist((track.x, track.y), track.origin)
+        travelled = track.box.travel_from(track.first_box, _size_of(mask))
         age_s = track.seen_s - track.born_s
-        least, most = sorted(
-            (track.width / self._first_size[0], track.height / self._first_size[1])
-        )
-        has_loomed = age_s >= GROWTH_S and (least >= GROWTH or most <= 1 / GROWTH) and track.whole
+        growth = min(track.width / self._first_size[0], track.height / self._first_size[1])
+        has_loomed = age_s >= GROWTH_S and growth >= GROWTH and track.whole
         return (
             age_s >= self._settings.min_duration_s - 1e-6
             and track.sightings >= SEEN_SHARE * self._frames
@@ -141,11 +149,15 @@ class Story:
             foot = (box[0] + box[2] / 2) / self._picture[0], (box[1] + box[3]) / self._picture[1]
             report.events += map(self._place_event, self._places.move(foot, at.offset_s))
 
-    def _check_rest(self, track: Track, report: Report) -> None:
-        x, y, size, since_s = self._rest
-        moved = math.hypot(track.x - x, track.y - y, track.size - size)
-        if moved > STILL * track.size * (1 + self.stationary):
-            self._rest, self.stationary = (track.x, track.y, track.size, track.seen_s), False
+    def _check_rest(self, track: Track, mask: Mask, report: Report) -> None:
+        box = track.box
+        rest, size, since_s = self._rest or (box, 0.0, track.seen_s)
+        if self.stationary and track.size < size:  # it may only be fading into the background
+            moved = box.travel_from(rest, _size_of(mask))
+        else:
+            moved = math.hypot(math.dist(box.centre, rest.centre), track.size - size)
+        if moved > STILL * max(track.size, size) * (1 + self.stationary):
+            self._rest, self.stationary = (box, track.size, track.seen_s), False
         elif not self.stationary and track.seen_s - since_s >= self._settings.stationary_s:
             self.stationary = True
             report.events.append(self._event(TrackStationary))
@@ -163,6 +175,10 @@ class Story:
         return self._run.event(
             kind, self.last, (track, place), track=track, box=self._box, **fields
         )
+
+
+def _size_of(mask: Mask) -> Size:
+    return mask.shape[1], mask.shape[0]
 
 
 def _full_box(track: Track, mask: Mask, picture: Size) -> Box:

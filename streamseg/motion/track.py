@@ -37,7 +37,7 @@ class Track:
         """Its size when it was last in one piece."""
         self.area = blob.area
         self.vx = self.vy = 0.0
-        self.origin = self.x, self.y
+        self.first_box = blob
         self.born_s = self.seen_s = offset_s
         self.sightings = 1
         self.template = new_template()

@@ -40,8 +40,10 @@ class Criterion:
             return 0.0
         if self._fitted:
             link = Link.at(samples, i)
+            if swaps_colour(link):
+                return 1.0
             evidence = cut_evidence(link)
-            return probability(evidence, weights.CUT) if evidence else float(swaps_colour(link))
+            return probability(evidence, weights.CUT) if evidence else 0.0
         distance = self._distance(samples[i - 1], samples[i])
         if distance < self._floor:
             return 0.0

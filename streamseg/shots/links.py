@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import cv2
+import numpy as np
 
 from streamseg.shots.distances import (
     RELIT,
@@ -40,6 +41,13 @@ _OVER_CALM_SIDE, _OVER_BUSY_SIDE = 1.4, 0.8
 
 _NEW_COLOUR = 20.0
 """Grey levels, averaged over Y, U and V: more than a camera's exposure moves in one frame."""
+
+_OVER_MOTION = 4.0
+"""How many times the neighbours' change such a step must be, beyond that."""
+
+_COLOURFUL, _SAME_COLOURS = 8.0, 0.5
+"""The spread of U and V, in grey levels, from which their pattern can be compared; and the
+correlation from which it is the same."""
 
 _MIN_STRUCTURE = 0.25
 """Block distance. Below it most of the picture has clearly stayed, whatever else has changed."""
@@ -90,9 +98,20 @@ def stands_out(samples: Sequence[Sample], i: int) -> bool:
 
 
 def swaps_colour(link: Link) -> bool:
-    """Whether one plain colour replaces another, which leaves no structure to judge by."""
-    plain = all(sample.contrast < BLANK_CONTRAST for sample in link.across)
-    return plain and _change(link.closest) > _NEW_COLOUR + _change(link.busy)
+    """Whether new colours replace the old all at once, in pictures too plain or too smooth to be
+    judged by their structure."""
+    change = _change(link.closest)
+    if all(sample.contrast < BLANK_CONTRAST for sample in link.across):
+        return change > _NEW_COLOUR + _change(link.busy)
+    if change < _NEW_COLOUR + _OVER_MOTION * _change(link.busy):
+        return False
+    # Light and white balance move every cell's colour alike, or scale it.
+    old, new = (s.thumbnail[1:].reshape(2, -1).astype(np.float32) for s in link.closest)
+    old, new = old - old.mean(axis=1, keepdims=True), new - new.mean(axis=1, keepdims=True)
+    strengths = old.std(), new.std()
+    return bool(
+        min(strengths) > _COLOURFUL and (old * new).mean() < _SAME_COLOURS * math.prod(strengths)
+    )
 
 
 def cut_evidence(link: Link) -> dict[str, float] | None:

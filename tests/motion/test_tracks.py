@@ -131,3 +131,38 @@ def test_a_plain_object_of_any_colour_is_found_on_grey(colour):
     ground = np.random.default_rng(0).integers(100, 120, (180, 320, 1), np.uint8).repeat(3, axis=2)
     images = (cv2.rectangle(ground.copy(), (5 * n - 70, 70, 20, 50), colour, -1) for n in range(85))
     assert len(events_of(analyze_images(images), "track.started")) == 1
+
+
+def test_a_car_of_the_first_frame_leaves_as_one_track_and_no_ghost():
+    path = (0, 0.3, 0.8), (4, 0.3, 0.8), (7, 1.2, 0.8)
+    scene = Scene("yard", duration_s=9, actors=(Actor("blue-van", "car", path, 0.2),))
+    (ended,) = events_of(analyze_scene(scene), "track.ended")
+    assert ended.box[0] > 560
+
+
+def test_a_parked_car_does_not_trigger_again_as_it_becomes_background():
+    path = (1, -0.2, 0.8), (4, 0.5, 0.8)
+    scene = Scene(
+        "yard", (320, 180), 4, duration_s=135, actors=(Actor("blue-van", "car", path, 0.2),)
+    )
+    types = [event.type for event in events_of(analyze_scene(scene), ("track.", "motion."))]
+    assert types == [
+        "motion.started",
+        "track.started",
+        "track.stationary",
+        "motion.ended",
+        "track.ended",
+    ]
+
+
+def test_a_camera_that_is_turned_by_hand_gives_no_track():
+    frames = Scene("street", duration_s=10).frames()
+    images = (np.roll(f.image, int(np.interp(f.offset_s, (5, 7), (0, 200))), 1) for f in frames)
+    assert events_of(analyze_images(images), "track.") == []
+
+
+def test_a_lamp_that_burns_out_and_returns_is_not_left_in_the_mask():
+    light = (2, 0.8), (2, 1.3), (12, 1.3), (12, 0.6)
+    steps = analyze_scene(Scene("night", duration_s=20, light=light))
+    assert events_of(steps, "track.") == []
+    assert not steps[-2].mask.any()

@@ -1,5 +1,6 @@
 """Background subtraction, clean-up and the guard, behind one call."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -27,6 +28,7 @@ class ForegroundDetector:
     _model: Model
     _guard: Guard
     _ignore: Mask
+    _found: Subtraction
 
     def __init__(self, settings: ForegroundSettings, ignore: Mask | None = None) -> None:
         self._settings = settings
@@ -50,11 +52,17 @@ class ForegroundDetector:
         step_s, self._offset_s = max(offset_s - self._offset_s, 0.0), offset_s
         mask, luma, known = self._model.subtract(planes, step_s)
         found = Subtraction(cv2.subtract(mask, self._ignore), luma, known)
+        self._found = found
         if self._guard.trips(planes[0], found, offset_s, step_s):
             self._model.restart(planes)
         if self._guard.holds(offset_s):
             return Foreground(np.zeros_like(found.mask), settled=False)
         return Foreground(found.mask, settled=True)
+
+    def doubts(self, corners: Sequence[float]) -> bool:
+        """Whether the latest mask, from left, top to right, bottom, may not be an object."""
+        left, top, right, bottom = (max(round(corner), 0) for corner in corners)
+        return self._guard.doubts(self._found, (slice(top, bottom), slice(left, right)))
 
     def _checked(self, planes: Planes) -> Planes:
         """The kernels check no bounds, and would be compiled again for another layout."""

@@ -156,7 +156,7 @@ def _weigh(
             usual = _limits(luma, expected, contrast, _read(spread, i), exposure, noise, blur)
             limits = scale * usual[0], scale * usual[1], scale * usual[2]
             share = (luma - expected) / max(max(luma, expected) - dark, _ONE)
-            score, change = _score(gaps, limits, share)
+            score, change = _score(gaps, limits, share / min(scale, _ONE))
             score += MEMORY_WEIGHT / _BYTE * float32(previous[i])
             maps[0, i] = np.int32(CERTAIN * min(score, MOST_SCORE))
             maps[1, i] = 255 if change > CHANGED else 0
@@ -228,7 +228,8 @@ def _limits(
 def _score(gaps: _Triple, limits: _Triple, share: float32) -> _Pair:
     """L (w + not light + w T) + w T + w (C + vivid), and max(L, C).
 
-    L, C and T are the cues from 0 to 1, and `share` is the relative change of brightness.
+    L, C and T are the cues from 0 to 1. `share` is the relative change of brightness, magnified by
+    a raised sensitivity.
     """
     luma, texture = _ramp(gaps[0] / limits[0], _ONE, _ONE), _ramp(gaps[2] / limits[2], _ONE, _ONE)
     colour = _ramp(gaps[1] / limits[1], _ONE, _ONE)

@@ -7,6 +7,7 @@ background's edges can: an object leaves those around it in place, and light eve
 import math
 
 import cv2
+import numpy as np
 
 from streamseg.arrays import Mask, Plane, kernel
 from streamseg.motion.foreground.model import Subtraction
@@ -72,11 +73,17 @@ class Guard:
     def holds(self, offset_s: float) -> bool:
         return offset_s < self._held_until_s
 
+    def doubts(self, found: Subtraction, box: tuple[slice, slice]) -> bool:
+        """Whether the mask in a box may be the start of a pan, or a patch of light."""
+        mask, luma, known, ignore = (np.ascontiguousarray(p[box]) for p in (*found, self._ignore))
+        *_, inside, lost = _count_edges(mask, luma, known, ignore, 1)
+        return self._pan.may_be_panning or (inside >= LEAST_EDGES and lost < LIGHT_LOSS * inside)
+
     def trips(self, luma: Plane, found: Subtraction, offset_s: float, step_s: float) -> bool:
         """Whether the background must be learnt anew from this frame."""
         share = cv2.countNonZero(found.mask) / self._watched
         outside, lost_outside, inside, lost_inside = (
-            _count_edges(*found, self._ignore) if share > SWITCH_SHARE else (0, 0, 0, 0)
+            _count_edges(*found, self._ignore, SAMPLE_PX) if share > SWITCH_SHARE else (0, 0, 0, 0)
         )
         loss = lost_outside / (outside + LEAST_EDGES)
         self._loss += -math.expm1(-step_s / LOSS_MEMORY_S) * (loss - self._loss)
@@ -97,12 +104,14 @@ class Guard:
 
 
 @kernel
-def _count_edges(mask: Mask, luma: Plane, known: Plane, ignore: Mask) -> tuple[int, int, int, int]:
+def _count_edges(
+    mask: Mask, luma: Plane, known: Plane, ignore: Mask, step: int
+) -> tuple[int, int, int, int]:
     """Edges of `known`, and those from which the gradient of `luma` turns by 45 degrees or more,
     outside the mask and inside it."""
     outside = lost_outside = inside = lost_inside = 0
-    for y in range(1, mask.shape[0] - 1, SAMPLE_PX):
-        for x in range(1, mask.shape[1] - 1, SAMPLE_PX):
+    for y in range(1, mask.shape[0] - 1, step):
+        for x in range(1, mask.shape[1] - 1, step):
             known_x = float(known[y, x + 1]) - known[y, x - 1]
             known_y = float(known[y + 1, x]) - known[y - 1, x]
             if abs(known_x) + abs(known_y) <= EDGE_LEVELS or ignore[y, x]:

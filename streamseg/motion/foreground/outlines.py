@@ -15,6 +15,9 @@ OUTSIDE_PX = 3
 FAINT_LEVELS = 10.0
 """An edge of this contrast casts half a vote, so that noise casts none."""
 
+BOLD_LEVELS, SAME_OUTLINE = 30.0, 0.9
+"""A step in luma that no texture makes by chance, and the share of an outline that must have it."""
+
 _NO_POINTS = np.empty((0, 1, 2), np.int32)
 
 
@@ -53,7 +56,8 @@ class Outlines:
         """The share of each outline that is exposed to background, and its presence there.
 
         Presence runs from 1 if only the frame has an edge (an object) to -1 if only the
-        background has (the place that an object left).
+        background has (the place that an object left). It is -1 too if both have the same strong
+        edge nearly all round: that is something known, in a new light.
         """
         exposed, presence = np.empty((2, len(self)))
         _compare_edges(self._points, self._starts, planes, background, mask, exposed, presence)
@@ -117,7 +121,7 @@ def _compare_edges(
     height, width = mask.shape
     for outline in range(exposed.size):
         first, length = starts[outline], starts[outline + 1] - starts[outline]
-        in_picture, count, votes = 0, 0, 0.0
+        in_picture, count, same, votes = 0, 0, 0, 0.0
         for i in range(0, length, 2):
             ahead, behind = first + (i + 2) % length, first + (i - 2) % length
             out_x = points[behind, 1] - points[ahead, 1]
@@ -136,5 +140,10 @@ def _compare_edges(
                     known += abs(float(background[channel, y0, x0]) - background[channel, y1, x1])
                 votes += (seen - known) / (seen + known + FAINT_LEVELS)
                 count += 1
+                now = float(planes[0, y0, x0]) - planes[0, y1, x1]
+                before = float(background[0, y0, x0]) - background[0, y1, x1]
+                same += now * before > 0 and min(abs(now), abs(before)) > BOLD_LEVELS
         exposed[outline] = count / max(in_picture, 1)
         presence[outline] = votes / (count + 1)  # a blank vote keeps a few points from deciding
+        if same > SAME_OUTLINE * count:
+            presence[outline] = -1

@@ -40,6 +40,12 @@ class PanDetector:
         self._course = 0j  # x + y j, in pixels
         self._checked_s = self._leg_start_s = self._course_start_s = offset_s
 
+    @property
+    def may_be_panning(self) -> bool:
+        """The camera has kept a course, if not yet for long enough to be sure."""
+        is_far = abs(self._course) >= LEAST_SHARE * self._leg_start.shape[1]
+        return bool(is_far and self._course != complex(*self._leg))
+
     def pans(self, luma: Plane, offset_s: float, *, thorough: bool) -> bool:
         """Whether this frame ends a leg of a pan. A `thorough` search also finds long legs."""
         if offset_s - self._checked_s < LEG_S:
