@@ -115,6 +115,17 @@ def _span(start: int, length: int, scale: float) -> slice:
 def _resize(plane: Plane, target: Plane) -> None:
     """Average by halving, which OpenCV vectorises; other area ratios are ten times slower."""
     height, width = target.shape
+    row_bytes, pixel_bytes = plane.strides
+    if (
+        plane.shape == (4 * height, 4 * width)
+        and pixel_bytes == 1
+        and row_bytes > 0
+        and row_bytes % 4 == 0
+    ):
+        from streamseg.video.quarter import quarter  # loads Numba
+
+        quarter(plane, target)
+        return
     while plane.shape[0] > 2 * height and plane.shape[1] > 2 * width:
         half_height, half_width = plane.shape[0] // 2, plane.shape[1] // 2
         even = plane[: 2 * half_height, : 2 * half_width]
