@@ -19,7 +19,7 @@ from streamseg.config.messages import explain
 from streamseg.errors import SettingsError, StreamsegError, VideoError
 from streamseg.events import Event, Shot, ShotEnded, make_id
 from streamseg.run import Run
-from streamseg.video.address import Address
+from streamseg.video.address import Address, printable
 from streamseg.video.frame import Frame
 from streamseg.video.reader import VideoReader
 
@@ -86,9 +86,14 @@ def find_duplicates(
 
 def _as_stored(source: str | None, searcher: "Searcher") -> str | None:
     """A file or folder from the command line is stored under its absolute path."""
-    if not source or searcher.knows(source):
-        return source
-    return os.path.abspath(source)  # noqa: PTH100 - keeps a link's name
+    if not source:
+        return None
+    absolute = os.path.abspath(source)  # noqa: PTH100 - keeps a link's name
+    for name in map(printable, (source, absolute)):
+        if searcher.knows(name):
+            return name
+    log.warning("nothing is stored for the source %s", printable(source))
+    return printable(source)
 
 
 def _data_folder(data: Source | None) -> Path:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -144,17 +144,19 @@ class Catalog:
             rows = self._reader.execute(query, {"prefix": prefix}).fetchall()
         return tuple(FileIndexed.model_validate_json(text) for (text,) in rows)
 
-    def mark_missing(self, prefix: str, present: Container[str]) -> int:
+    def mark_missing(self, prefix: str, is_gone: Callable[[str], bool]) -> int:
         """Note which sources with a prefix have gone or come back, and count those that are gone.
 
         Their results stay: the folder may only be unmounted.
         """
         query = f"SELECT source, missing FROM files WHERE {_has_prefix('source')}"
+        with self._errors(), self._reading:
+            marked = dict(self._reader.execute(query, {"prefix": prefix}))
+        gone = {source: is_gone(source) for source in marked}  # may wait for a slow mount
+        changes = [(now, source) for source, now in gone.items() if now != marked[source]]
         with self._errors(), self._writing, self._writer as db:
-            rows = db.execute(query, {"prefix": prefix}).fetchall()
-            changed = [(source,) for source, missing in rows if missing == (source in present)]
-            db.executemany("UPDATE files SET missing = NOT missing WHERE source = ?", changed)
-        return sum(source not in present for source, _ in rows)
+            db.executemany("UPDATE files SET missing = ? WHERE source = ?", changes)
+        return sum(gone.values())
 
     def _file_of(self, run: str, preferred: str = "") -> StoredFile | None:
         row = self._reader.execute(
@@ -198,8 +200,10 @@ class Catalog:
             " UNION SELECT run FROM events WHERE source = :source",
             values,
         ).fetchall()
+        # A missing path with the same analysis is this file's old name.
+        db.execute("DELETE FROM files WHERE source = :source OR (run = :run AND missing)", values)
         if isinstance(event, FileIndexed):
-            db.execute("REPLACE INTO files VALUES (:source, :run, :job, 0)", values)
+            db.execute("INSERT INTO files VALUES (:source, :run, :job, 0)", values)
         db.executemany(
             "INSERT OR IGNORE INTO replaced_runs"
             " SELECT :run WHERE NOT EXISTS (SELECT 1 FROM files WHERE run = :run)",

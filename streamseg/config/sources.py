@@ -30,4 +30,10 @@ def add_sources(config: Config, sources: Iterable[str]) -> tuple[Config, list[Fo
             # A recorder's channels share a host, and their paths may hold secrets.
             name += "-" + make_id(address.secret.rpartition("@")[2])[:6]
         cameras[name] = Camera(url=address, **dict(config.defaults))
-    return config.model_copy(update={"cameras": cameras}), paths
+    return config.model_copy(update={"cameras": cameras}), _outermost(paths)
+
+
+def _outermost(folders: list[Folder]) -> list[Folder]:
+    """Without those named twice, or inside another: each file must have one job."""
+    real = {folder.path.resolve(): folder for folder in reversed(folders)}
+    return [f for path, f in reversed(real.items()) if real.keys().isdisjoint(path.parents)]

@@ -104,10 +104,11 @@ class JobRunner:
         """`None` for a file that has changed or moved since it was scanned."""
         try:
             return self._index(job)
-        except VideoError as error:
-            cause = error.cause
-        except OSError as error:
-            cause = str(error.strerror).lower()
+        except (VideoError, OSError) as error:
+            with suppress(VideoError, OSError):
+                if _size(self._locate(job, job.file)) != job.file.size:
+                    return None
+            cause = error.cause if isinstance(error, VideoError) else str(error.strerror).lower()
         except _StoppedError:
             raise
         except Exception as error:
@@ -120,8 +121,8 @@ class JobRunner:
 
     def _index(self, job: Job) -> FileIndexed | None:
         path = self._locate(job, job.file)
-        # An empty folder is more likely a mount that this worker lacks, and so a failure.
-        if _size(path) != job.file.size and any(path.parent.iterdir()):
+        if _size(path) != job.file.size:
+            log.info("%s: has changed or cannot be found here; left for the next scan", job.source)
             return None
         self.progress = job.source, None
         run = Run(analysis_id(path, job, self._check_stop), job.source)

@@ -14,7 +14,19 @@ VIDEO_SUFFIX = re.compile(
     re.IGNORECASE,
 )
 
-_CLUTTER = ".", "@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin"
+_CLUTTER = (
+    ".",
+    "@eadir",
+    "@recycle",
+    "#recycle",
+    "#snapshot",
+    "$recycle.bin",
+    "lost+found",
+    "system volume information",
+)
+
+_MOST_CODE_BYTES = 100_000
+"""Larger files are not read during a scan."""
 
 
 @dataclass(slots=True)
@@ -34,7 +46,7 @@ def list_videos(folder: Folder) -> Listing:
         inside = Path(parent).relative_to(folder.path)
         kept = [name for name in children if not _is_excluded(inside / name, folder)]
         paths = (Path(parent, name) for name in names if _is_wanted(inside / name, folder))
-        videos = [path for path in paths if path.is_file()]
+        videos = [path for path in paths if path.is_file() and not _is_source_code(path)]
         listing.videos += videos
         listing.skipped += len(children) - len(kept) + len(names) - len(videos)
         children[:] = kept
@@ -48,6 +60,16 @@ def _is_wanted(place: Path, folder: Folder) -> bool:
     if folder.include:
         return _matches(place, folder.include)
     return bool(VIDEO_SUFFIX.fullmatch(place.suffix))
+
+
+def _is_source_code(path: Path) -> bool:
+    """TypeScript and Go have taken these extensions from transport streams and camcorders."""
+    if path.suffix.lower() not in (".ts", ".mts", ".mod"):
+        return False
+    try:
+        return 0 < path.stat().st_size < _MOST_CODE_BYTES and b"\0" not in path.read_bytes()
+    except OSError:
+        return False
 
 
 def _is_excluded(place: Path, folder: Folder) -> bool:

@@ -27,6 +27,9 @@ class Root(NamedTuple):
     def source(self, path: Path) -> str:
         return printable(f"{self.name}/{self.place(path).as_posix()}" if self.name else path)
 
+    def path(self, source: str) -> Path:
+        return self.folder.path / source.removeprefix(self.prefix)
+
     @property
     def prefix(self) -> str:
         """Of the source of every file in it."""
@@ -36,28 +39,34 @@ class Root(NamedTuple):
 def plan(root: Root, files: Mapping[Path, os.stat_result]) -> Iterator[tuple[Path, Job]]:
     folder, recipe = root.folder, root.folder.fingerprint()
     segments = {path: _segment(root, path, status) for path, status in files.items()}
-    paths = list(segments)
-    if all(segment.start for segment in segments.values()):
-        paths.sort(key=lambda path: str(segments[path].start))
+    paths = sorted(segments, key=lambda path: str(segments[path].start))  # "None" comes last
     chain = [None, *(segments[path] if folder.one_camera else None for path in paths), None]
     for path, before, after in zip(paths, chain, chain[2:], strict=False):
-        file, source = segments[path], root.source(path)
-        context = [
-            segment and (segment.size, str(segment.start)) for segment in (before, file, after)
-        ]
-        yield (
-            path,
-            Job(
-                id=make_id(source, files[path].st_mtime_ns, recipe, context),
-                recipe=make_id(recipe, context),
-                folder=root.name,
-                source=source,
-                file=file,
-                before=before,
-                after=after,
-                settings=folder,
-            ),
+        file, source, status = segments[path], root.source(path), files[path]
+        earlier, own, later = (
+            make_id(segment.size, str(segment.start))[:10] if segment else ""
+            for segment in (before, file, after)
         )
+        # The change time tells apart two files of one size and date whose names were swapped.
+        version = make_id(source, status.st_mtime_ns, status.st_ctime_ns, recipe, own)
+        job = Job(
+            id=f"{version}-{earlier}-{later}",
+            recipe=make_id(recipe, earlier, own, later),
+            folder=root.name,
+            source=source,
+            file=file,
+            before=before,
+            after=after,
+            settings=folder,
+        )
+        yield path, job
+
+
+def covers(done: str, job: Job) -> bool:
+    """Whether the job with id `done` serves for this one. It still does when a neighbour has since
+    gone, as a recorder's oldest segment does: that one's results stay, with its tracks."""
+    parts = zip(done.split("-"), job.id.split("-"), strict=True)
+    return all(old == new or not new for old, new in parts)
 
 
 def analysis_prefix(path: Path, job: Job) -> str:

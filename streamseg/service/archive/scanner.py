@@ -13,8 +13,9 @@ from streamseg.bus.entries import job_entry
 from streamseg.bus.jobs import Job, JobStatus, record, statuses
 from streamseg.bus.protocol import Batch, Bus
 from streamseg.catalog.store import Catalog
+from streamseg.events import FileIndexed
 from streamseg.service.archive.listing import list_videos
-from streamseg.service.archive.planning import Root, analysis_prefix, plan
+from streamseg.service.archive.planning import Root, analysis_prefix, covers, plan
 from streamseg.service.metrics import Metrics
 
 RESCAN_S = 30.0
@@ -87,9 +88,10 @@ class Scanner:
         counts.update(skipped=listing.skipped, failed=len(listing.errors))
         for error in listing.errors:
             self._report_once(f"{error.filename}: {str(error.strerror).lower()}")
-        if self._catalog and not listing.errors:
+        if self._catalog:
+            listed = set(map(root.source, listing.videos))
             counts["missing"] += self._catalog.mark_missing(
-                root.prefix, set(map(root.source, listing.videos))
+                root.prefix, lambda source: source not in listed and _is_gone(root.path(source))
             )
 
         files = _stat(listing.videos)
@@ -108,12 +110,12 @@ class Scanner:
         if status and status.job == job.id and (is_open or job.id in self._tried):
             self._tried.add(job.id)
             return status.state
-        if indexed == job.id and not is_open:  # another open job would replace what is stored
+        if not self._catalog and status and status.state == "indexed":
+            indexed = status.job
+        if indexed and covers(indexed, job) and not is_open:  # an open job would replace it
             return "indexed"
         if self._catalog:
-            with suppress(OSError):  # the worker will say why
-                twins = self._catalog.analyses(analysis_prefix(path, job))
-                job = job.model_copy(update={"twins": twins})
+            job = job.model_copy(update={"twins": _twins(self._catalog, path, job)})
         self._bus.commit(Batch([job_entry(job)], state=record(job, "open")))
         self._tried.add(job.id)
         return "open"
@@ -122,6 +124,26 @@ class Scanner:
         if problem not in self._reported:
             self._reported.add(problem)
             log.warning("%s", problem)
+
+
+def _twins(catalog: Catalog, path: Path, job: Job) -> tuple[FileIndexed, ...]:
+    try:
+        twins = catalog.analyses(analysis_prefix(path, job))
+    except OSError:  # the worker will say why
+        return ()
+    for file in filter(None, (catalog.file_of(twin.run) for twin in twins)):
+        if Path(file.source).is_absolute():  # its whole folder may have moved, and not be scanned
+            catalog.mark_missing(file.source, lambda source: _is_gone(Path(source)))
+    return twins
+
+
+def _is_gone(path: Path) -> bool:
+    """A file that is only excluded, or in a folder that cannot be read, is still there."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def _stat(paths: Sequence[Path]) -> dict[Path, os.stat_result]:

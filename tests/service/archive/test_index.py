@@ -1,6 +1,7 @@
 import shutil
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -28,6 +29,14 @@ def archive(tmp_path):
     return tmp_path / "archive"
 
 
+def files(archive):
+    with closing(Catalog(archive.parent / "data")) as catalog:
+        return {
+            Path(f.source).relative_to(archive.parent).as_posix(): f.missing
+            for f in catalog.files(limit=99)
+        }
+
+
 def index(archive, *options):
     return streamseg("index", archive, "--data", archive.parent / "data", *options)
 
@@ -43,12 +52,14 @@ def test_what_is_listed(archive):
         (archive / name).parent.mkdir(exist_ok=True)
         (archive / name).touch()
 
+    (archive / "app.ts").write_text("export const x = 1;")
+
     def listed(**patterns):
         listing = list_videos(Folder(path=archive, **patterns))
         return [path.relative_to(archive).as_posix() for path in listing.videos], listing.skipped
 
-    assert listed() == (["9.mkv", "10.MP4", "a/b.ts", "old/x.mp4"], 5)
-    assert listed(exclude=["old/", "a/*"]) == (["9.mkv", "10.MP4"], 7)
+    assert listed() == (["9.mkv", "10.MP4", "a/b.ts", "old/x.mp4"], 6)
+    assert listed(exclude=["old/", "a/*"]) == (["9.mkv", "10.MP4"], 8)
     assert listed(include=["*.mp4", "raw.*"], exclude="old")[0] == ["10.MP4", "raw.001"]
 
 
@@ -73,18 +84,18 @@ def test_a_watched_archive_follows_every_change(archive, visits_video, film_vide
     with Running(archive.parent, "index", archive, "--watch") as service:
 
         def wait_for(**missing):
-            def files():
+            def listed():
                 items = service.get("/api/files").json()["items"]
                 return {item["source"][-5]: item["missing"] for item in items}
 
-            eventually(lambda: files() == missing, 25)  # sooner than the regular scan
+            eventually(lambda: listed() == missing, 25)  # sooner than the regular scan
 
         def sources(type):
             return [event["source"][-5] for event in service.events(type)]
 
         eventually(lambda: service.events("file.indexed"))
         (archive / "a.mp4").rename(archive / "b.mp4")
-        wait_for(a=True, b=False)
+        wait_for(b=False)
         assert service.metric("frames_decoded_total") == 170
         assert sources("track.ended") == ["b", "b", "b"]
 
@@ -92,10 +103,10 @@ def test_a_watched_archive_follows_every_change(archive, visits_video, film_vide
         eventually(lambda: [e for e in service.events("file.indexed") if e["frames"] == 360])
         assert len(service.events("shot.ended", str(archive / "b.mp4"))) == 6
         (archive / "b.mp4").rename(archive.parent / "away.mp4")
-        wait_for(a=True, b=True)
+        wait_for(b=True)
         assert sources("shot.ended").count("b") == 6
         (archive.parent / "away.mp4").rename(archive / "b.mp4")
-        wait_for(a=True, b=False)
+        wait_for(b=False)
         assert service.metric("frames_decoded_total") == 170 + 360
     assert list(archive.iterdir()) == [archive / "b.mp4"]
 
@@ -119,6 +130,8 @@ def test_a_walk_across_two_segments_is_one_track(archive, visits_video, names, t
             ended[0]["box"][0] > 550,
         ) == (True, True)
         assert ended[0]["time"].startswith("2027-01-02T08:30:08")
+        (archive / "yard_20270102_093000.mp4").unlink()  # as a recorder drops its oldest
+        assert ": indexed" not in index(archive, "--one-camera", *dating).stderr
     else:
         assert len(ended) >= tracks
 
@@ -147,3 +160,34 @@ def test_a_killed_run_resumes_with_nothing_missing_or_doubled(archive, visits_vi
 def test_the_default_data_folder_is_kept_out_of_the_archive(archive):
     result = streamseg("index", ".", cwd=archive)
     assert (result.returncode, "--data" in result.stderr, list(archive.iterdir())) == (2, True, [])
+
+
+def test_a_moved_folder_a_narrower_pattern_and_a_file_gone_bad(archive, visits_video, film_video):
+    (archive / "sub").mkdir()
+    shutil.copy(visits_video, archive / "a.mp4")
+    shutil.copy(film_video, archive / "sub/b.mp4")
+    assert "2 indexed" in index(archive, archive / "sub", "--one-camera").stderr
+
+    moved = archive.rename(archive.parent / "moved")
+    assert ": indexed" not in index(moved, "--one-camera").stderr
+    assert files(moved) == {"moved/a.mp4": False, "moved/sub/b.mp4": False}
+
+    (moved / "a.mp4").write_bytes(b"junk" * 99)
+    assert index(moved, "--include", "a*").returncode == 1
+    assert files(moved) == {"moved/sub/b.mp4": False}
+    assert {event["source"][-5:] for event in stored(moved, "shot.ended")} == {"b.mp4"}
+
+
+def test_a_restarted_worker_does_not_decode_its_folder_again(archive, redis_server, visits_video):
+    shutil.copy(visits_video, archive)
+    for frames in (170, 0):
+        with Running(
+            archive.parent, "worker", "stream", archive, "--redis", redis_server.url
+        ) as worker:
+            eventually(
+                lambda: (
+                    worker.metric("events_total", type="file.indexed")
+                    or worker.metric("files", state="indexed")
+                )
+            )
+            assert worker.metric("frames_decoded_total") == frames
