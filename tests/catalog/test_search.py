@@ -77,9 +77,9 @@ def test_a_match_follows_copies_renames_and_deletions(catalog):
     index(catalog, Run("r", "in/b"), [])
     assert found(catalog, 1) == [("in/a", 0, False), ("in/b", 0, False)]
     assert groups(catalog) == [[("in/a", 0), ("in/b", 0)]]
-    catalog.mark_missing("in/", lambda source: source not in {"in/b"})
+    catalog.mark_missing("in/", lambda source: source != "in/b")
     assert (found(catalog, 1), groups(catalog)) == ([("in/b", 0, False)], [])
-    catalog.mark_missing("in/", lambda source: source not in set())
+    catalog.mark_missing("in/", lambda _: True)
     assert found(catalog, 1) == [("in/a", 0, True)]
 
 
