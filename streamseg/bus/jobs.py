@@ -9,6 +9,10 @@ from streamseg.events import FileIndexed, Id, Record
 
 TABLE = "jobs"
 
+MAX_DEATHS = 10
+"""A file that so many workers died on is taken for the cause. It fails, and is not tried again
+until it changes."""
+
 
 State: TypeAlias = Literal["open", "indexed", "failed"]
 

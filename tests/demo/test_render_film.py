@@ -9,7 +9,7 @@ from streamseg.demo.encode import write_video
 from streamseg.demo.film import Clip, Film, View
 from streamseg.demo.samples import FILM
 from streamseg.demo.scene import Scene, crossing
-from streamseg.errors import VideoError
+from streamseg.errors import StreamsegError
 
 SMALL = (160, 90)
 CAMERA = Scene("street", SMALL, duration_s=5, actors=[crossing("blue-van", 1, 3, 0.7)])
@@ -72,5 +72,5 @@ def test_an_unfinished_file_is_never_seen(tmp_path):
 
 
 def test_a_missing_folder_is_named(tmp_path):
-    with pytest.raises(VideoError, match=r"camera\.mp4.*cannot be written"):
+    with pytest.raises(StreamsegError, match=r"camera\.mp4.*cannot be written"):
         write_video(CAMERA, tmp_path / "missing" / "camera.mp4")

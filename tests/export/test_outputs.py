@@ -44,8 +44,8 @@ def test_every_distance_peaks_at_the_cuts(shots, reel):
         ("v.mp4 --stats pipe", "not a regular file"),
         ("v.mp4 --split v.mp4", "not a folder"),
         ("v.mp4 --plot a.txt", ".png"),
-        ("v.mp4 --plot a.png", r"streamseg\[plot\]"),
-        ("v.mp4 --format otio", r"streamseg\[editing\]"),
+        ("v.mp4 --plot a.png", r"extra: .*\[plot\]"),
+        ("v.mp4 --format otio", r"extra: .*\[editing\]"),
         ("pipe --keyframes keys", "--keyframes needs a file"),
     ],
 )
@@ -54,7 +54,7 @@ def test_a_mistake_is_found_before_the_work(shots, reel, monkeypatch, arguments,
     Path("link.csv").symlink_to("v.mp4")
     os.mkfifo("pipe")
     monkeypatch.delattr(api, "steps")
-    if words.startswith("streamseg"):
+    if words.startswith("extra"):
         monkeypatch.setitem(sys.modules, "matplotlib", None)
         monkeypatch.setitem(sys.modules, "opentimelineio", None)
     with pytest.raises((StreamsegError, typer.BadParameter), match=words):

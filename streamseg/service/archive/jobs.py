@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from streamseg.bus.entries import event_entry, read_all, read_job
-from streamseg.bus.jobs import Job, Segment, record, statuses
+from streamseg.bus.jobs import MAX_DEATHS, Job, Segment, record, statuses
 from streamseg.bus.protocol import JOBS_TO_RUN, LEASE_S, Batch, Bus, Delivery, Entry
 from streamseg.config import Config
 from streamseg.errors import BusError, VideoError
@@ -24,9 +24,6 @@ from streamseg.video.reader import VideoReader
 
 LOOSE_FILES = "files"
 """In metrics, the source of every file outside a named folder: one label each would not end."""
-
-MAX_DEATHS = 10
-"""A file that so many workers died on is taken for the cause, and fails."""
 
 TRIES = 3
 """For an error that a network mount may get over. Any other would only come again."""
@@ -92,7 +89,9 @@ class JobRunner:
         if outcome is None:
             batch.state = record(job, None)
         else:
-            batch.state = record(job, "failed" if isinstance(outcome, FileFailed) else "indexed")
+            batch.state = record(
+                job, "failed" if isinstance(outcome, FileFailed) else "indexed", deaths
+            )
             batch.publish.append(event_entry(outcome))
         return outcome
 

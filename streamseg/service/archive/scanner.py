@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from streamseg.bus.entries import job_entry
-from streamseg.bus.jobs import Job, JobStatus, record, statuses
+from streamseg.bus.jobs import MAX_DEATHS, Job, JobStatus, record, statuses
 from streamseg.bus.protocol import Batch, Bus
 from streamseg.catalog.store import Catalog
 from streamseg.events import FileIndexed
@@ -107,7 +107,8 @@ class Scanner:
     def _see_to(self, path: Path, job: Job, status: JobStatus | None, indexed: str | None) -> str:
         """Issue the job if need be, and return its state."""
         is_open = status is not None and status.state == "open"
-        if status and status.job == job.id and (is_open or job.id in self._tried):
+        is_fatal = status is not None and status.deaths >= MAX_DEATHS
+        if status and status.job == job.id and (is_open or is_fatal or job.id in self._tried):
             self._tried.add(job.id)
             return status.state
         if not self._catalog and status and status.state == "indexed":

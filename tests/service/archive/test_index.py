@@ -8,12 +8,11 @@ import pytest
 
 from streamseg.bus.embedded import EmbeddedBus
 from streamseg.bus.entries import job_entry
-from streamseg.bus.jobs import record
+from streamseg.bus.jobs import MAX_DEATHS, record
 from streamseg.bus.protocol import Batch
 from streamseg.catalog.store import Catalog
 from streamseg.config import Folder
 from streamseg.config.dating import date_in
-from streamseg.service.archive.jobs import MAX_DEATHS
 from streamseg.service.archive.listing import list_videos
 from streamseg.service.archive.planning import Root, plan
 from tests.support.processes import Running, streamseg
@@ -141,7 +140,7 @@ def test_a_file_that_kills_its_workers_fails_in_the_end(archive, visits_video):
     ((_, job),) = plan(Root(None, Folder(path=archive)), {path: path.stat()})
     with closing(EmbeddedBus(archive.parent / "data/queue.sqlite")) as bus:
         bus.commit(Batch([job_entry(job)], state=record(job, "open", MAX_DEATHS)))
-    assert index(archive).returncode == 1
+    assert [index(archive).returncode for _ in range(2)] == [1, 1]
     assert "died" in stored(archive, "file.failed")[0]["cause"]
 
 
