@@ -40,7 +40,8 @@ def analyze(
     cannot be opened, and from the iterator if it fails later.
     """
     settings = settings or AnalysisSettings()
-    reader = VideoReader(source, settings.video, threads=threads)
+    # Shots alone come from exact pictures, as they do in the command that also exports them.
+    reader = VideoReader(source, settings.video, threads=threads, rough=settings.motion.enabled)
     return (event for step in steps(reader, settings) for event in step.events)
 
 

@@ -48,7 +48,9 @@ def analyze(
 
     with ExitStack() as stack:
         reader = stack.enter_context(
-            VideoReader(video, settings.video, threads=loaded.threads or 0)
+            VideoReader(
+                video, settings.video, threads=loaded.threads or 0, rough=settings.motion.enabled
+            )
         )
         prepare_outputs([Path(video), config], [masks, tracks, annotate])
         files = (

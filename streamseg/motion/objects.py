@@ -41,8 +41,6 @@ class Objects:
     def process(self, frame: Frame, mask: Mask, report: Report) -> None:
         if self._tracker is None:
             self._tracker = Tracker(min_area=self._settings.min_size**2 * mask.size)
-        if self._tracker.can_skip(frame.offset_s):
-            return
         self._end(self._tracker.update(mask, frame.planes, frame.offset_s), report)
         news = len(report.events)
         for track in self._tracker.tracks:

@@ -38,10 +38,6 @@ SAME_LOOK = 0.3
 MAX_SPEED = 8.0
 """In sizes a second: how far to look for an object whose velocity is not yet known."""
 
-SKIP_S, SKIP_TRAVEL = 0.05, 0.5
-"""A frame is passed over within this time of the last one tracked, unless an object would then go
-further than this, in its own sizes, between two looks."""
-
 _Group = tuple[list[Track], Blob]
 """A blob and the tracks in it."""
 
@@ -52,18 +48,6 @@ class Tracker:
         self.tracks: list[Track] = []
         self._min_area = min_area
         self._offset_s = 0.0
-
-    def can_skip(self, offset_s: float) -> bool:
-        """Whether a frame is so soon after the last that its boxes may as well be interpolated."""
-        step_s = offset_s - self._offset_s
-        return (
-            bool(self.tracks)
-            and step_s < SKIP_S
-            and all(
-                t.sightings > 2 and math.hypot(t.vx, t.vy) * 2 * step_s < SKIP_TRAVEL * t.size
-                for t in self.tracks
-            )
-        )
 
     def update(self, mask: Mask, planes: Planes, offset_s: float) -> list[Track]:
         """Bring `tracks` up to this frame, and return those that it ends."""

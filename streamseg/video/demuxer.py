@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import av
@@ -22,6 +22,10 @@ TAIL_BYTES = 16_384
 TAIL_PACKETS = 25
 """About a second of video. Programmes that share a multiplex end closer together than that."""
 
+ROUGH_PIXELS, ROUGH_FRAMES = 1_000_000, 60
+"""Without deblocking, error builds up until the next keyframe. Shrinking a picture this large hides
+the blocks, and over this many frames the drift in colour stays slight; over 250 it does not."""
+
 
 class Demuxer:
     def __init__(self, address: Address, settings: VideoSettings) -> None:
@@ -33,6 +37,16 @@ class Demuxer:
         self.damage = Damage(self.header)
         self.waited_s = 0.0
         """How long the latest packet took to come."""
+
+    def bears_rough_decoding(self) -> bool:
+        """Whether deblocking can be left out between keyframes without harm to the analysis."""
+        if self.codec.name != "h264" or self.codec.width * self.codec.height < ROUGH_PIXELS:
+            return False
+        index = self._stream.index_entries
+        if not len(index) or len(index) != self._stream.frames:  # it must list every frame
+            return False
+        keyframes = [number for number, entry in enumerate(index) if entry.is_keyframe]
+        return all(b - a <= ROUGH_FRAMES for a, b in pairwise([0, *keyframes, len(index)]))
 
     def close(self) -> None:
         self._container.close()

@@ -56,8 +56,13 @@ class VideoReader:
         settings: VideoSettings | None = None,
         *,
         threads: int = 1,
+        rough: bool = False,
     ) -> None:
-        """`threads` decode a file in parallel, 0 meaning one per core; a camera gets one."""
+        """`threads` decode a file in parallel, 0 meaning one per core; a camera gets one.
+
+        `rough` allows quicker, inexact decoding where that is safe, for pictures that are not kept.
+        """
+        self._rough = rough
         self.address = source if isinstance(source, Address) else Address.parse(source)
         self._pictures = find_sequence(self.address)
         if self._pictures:  # a pattern is nothing on disk; its folder is
@@ -108,7 +113,8 @@ class VideoReader:
             source = Sequence(self._pictures, self._settings.fps or FALLBACK_FPS)
         else:
             source = Demuxer(self.address, self._settings)
-        source.codec.options = dict(DECODER_LIMITS)
+        rough = self._rough and isinstance(source, Demuxer) and source.bears_rough_decoding()
+        source.codec.options = DECODER_LIMITS | ({"skip_loop_filter": "nokey"} if rough else {})
         source.codec.thread_type = "AUTO"
         source.codec.thread_count = self._threads
         return source
