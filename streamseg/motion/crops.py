@@ -36,13 +36,15 @@ class Crop:
 class BestCrops:
     def __init__(self) -> None:
         self._kept: list[tuple[float, float, Crop]] = []  # quality, offset, crop; in time order
+        self._earliest: list[Crop] = []
 
     def until(self, frame: int) -> list[Crop]:
         """Best first. A view far worse than the best, such as a sliver at the edge, is left out."""
         ranked = sorted(
             (kept for kept in self._kept if kept[2].frame <= frame), key=lambda kept: -kept[0]
         )
-        return [crop for quality, _, crop in ranked if quality >= ranked[0][0] / 5]
+        best = [crop for quality, _, crop in ranked if quality >= ranked[0][0] / 5]
+        return best or self._earliest  # views from after a cut may have displaced all others
 
     def offer(self, frame: Frame, mask: Mask, box: Box, quality: float) -> None:
         rival = None
@@ -55,6 +57,7 @@ class BestCrops:
                 return
             del self._kept[rival]
         self._kept.append((quality, frame.offset_s, cut_crop(frame, mask, box)))
+        self._earliest = self._earliest or [self._kept[0][2]]
 
 
 def cut_crop(frame: Frame, mask: Mask, box: Box) -> Crop:

@@ -45,6 +45,8 @@ class MotionDetector:
     def new_shot(self, start_s: float, into: Transition, report: Report) -> None:
         """End the tracks of the shot before. A lorry that passes close looks like a wipe, so a
         gradual transition counts only if the background was lost as well."""
+        if into.kind == "cut":
+            self._tamper.note_boundary(start_s)
         if into.kind == "cut" or self._unsettled_s >= start_s - GRADUAL_S:
             self.objects.end_before(start_s - 1e-6, report)  # a shot's times are rounded
 

@@ -120,6 +120,12 @@ class TamperDetector:
             self._forget()
         return None
 
+    def note_boundary(self, offset_s: float) -> None:
+        """A file is an edited film if a shot ends before its view is known, or while it is lost."""
+        is_second = self._lost and not self._lost.reported and offset_s > self._seen_s + 2 * EVERY_S
+        if not self._live and (offset_s < self._known_from_s or is_second):
+            self._forget()
+
     def _forget(self) -> None:
         self._usual, self._proof_s = None, LATER_VIEW_S
 

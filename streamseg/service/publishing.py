@@ -70,7 +70,8 @@ class Pipeline:
             for event in step.events:
                 jpegs = [encode_jpeg(image) for image in step.keyframes.get(event.id, ())]
                 entries.append(event_entry(event, Attached(jpegs, step.descriptions.get(event.id))))
-                if isinstance(event, TrackEnded) and (crops := step.crops[event.id]):
+                if isinstance(event, TrackEnded):
+                    crops = step.crops[event.id]
                     encoded = (
                         EncodedCrop(encode_jpeg(c.image), encode_mask(c.mask)) for c in crops
                     )

@@ -67,3 +67,15 @@ def test_a_camera_that_is_turned_and_keeps_swinging_is_reported():
     shifts = itertools.cycle([150, 150, 150, 300, 450])
     images = spoilt(lambda image: np.roll(image, (60, next(shifts)), (0, 1)), (10, 40))
     assert [kind for _, kind in alarms(images, 2, live=True)] == ["turned"]
+
+
+def test_a_cut_before_the_view_is_known_marks_a_film():
+    detector = TamperDetector()
+    kinds = []
+    for index, image in enumerate(spoilt(flat(15), (10, 20))):
+        kinds.append(
+            detector.process(Frame.from_bgr(image, index=index, fps=2).planes[0], index / 2)
+        )
+        if index == 5:
+            detector.note_boundary(2)
+    assert not any(kinds)
