@@ -7,9 +7,9 @@ from typing import Annotated, Literal, TypeAlias, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
+from streamseg.arrays import Box
+
 Seconds: TypeAlias = Annotated[float, AfterValidator(lambda seconds: round(seconds, 6))]
-Box: TypeAlias = tuple[int, int, int, int]
-"""Left, top, width and height, in pixels of the picture as a player shows it."""
 
 Id: TypeAlias = Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{1,80}$")]
 """Safe as a file name and in a URL."""
@@ -54,6 +54,7 @@ class TrackEvent(Event):
     track: Id
     """The run's id, a hyphen and the track's number."""
     box: Box
+    """In pixels of the picture as a player shows it."""
 
 
 class TrackStarted(TrackEvent):

@@ -23,9 +23,7 @@ Then both files' analyses let it go, and the later one takes it up afresh."""
 
 
 class Objects:
-    def __init__(
-        self, run: Run, settings: MotionSettings, doubts: Doubts = lambda _: False
-    ) -> None:
+    def __init__(self, run: Run, settings: MotionSettings, doubts: Doubts) -> None:
         self.end_s = math.inf
         """Tracks that begin from here on, or before zero, are another file's to report."""
         self._run, self._settings, self._doubts = run, settings, doubts
@@ -50,16 +48,7 @@ class Objects:
             numbers, told = (self._numbers, report) if own else (itertools.repeat(-1), Report())
             self._stories[track].follow(track, frame, mask, numbers, told, self._doubts)
         for join_s in (0.0, self.end_s):
-            if frame.offset_s >= join_s:
-                is_late = frame.offset_s >= join_s + HANDOVER_S
-                self._drop(
-                    [
-                        t
-                        for t, s in self._stories.items()
-                        if t.born_s < join_s and (is_late or s.stationary)
-                    ],
-                    report,
-                )
+            self._hand_over(join_s, frame.offset_s, report)
 
         now = frame.moment
         moving = [s for s in self._stories.values() if s.number > 0 and not s.stationary]
@@ -82,6 +71,13 @@ class Objects:
 
     def _is_own(self, track: Track) -> bool:
         return 0 <= track.born_s < self.end_s
+
+    def _hand_over(self, join_s: float, now_s: float, report: Report) -> None:
+        if now_s < join_s:
+            return
+        is_late = now_s >= join_s + HANDOVER_S
+        earlier = ((t, story) for t, story in self._stories.items() if t.born_s < join_s)
+        self._drop([track for track, story in earlier if is_late or story.stationary], report)
 
     def _drop(self, tracks: list[Track], report: Report, before_s: float = math.inf) -> None:
         if tracks and self._tracker:

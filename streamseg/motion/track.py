@@ -4,6 +4,7 @@ import math
 
 from streamseg.arrays import Size
 from streamseg.motion.blobs import Blob
+from streamseg.motion.smoothing import rate
 from streamseg.motion.template import new_template
 
 VELOCITY_S = 0.35
@@ -20,11 +21,6 @@ SIZE_TOLERANCE = 0.25
 
 YOUNG_S = 0.5
 """Until this age the size is not yet known, and follows the blob."""
-
-
-def rate(step_s: float, time_constant_s: float) -> float:
-    """The weight of a new sample in a moving average, whatever the frame rate."""
-    return 1 - math.exp(-step_s / time_constant_s)
 
 
 class Track:

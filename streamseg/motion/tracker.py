@@ -9,7 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from streamseg.arrays import Floats, Mask, Planes, kernel
 from streamseg.motion import gestalt, template
 from streamseg.motion.blobs import Blob, find_blobs
-from streamseg.motion.track import Track, rate
+from streamseg.motion.smoothing import rate
+from streamseg.motion.track import Track
 
 LOST_S = 2.0
 """How long a confirmed track waits to be seen again: a walk behind a post or a parked car."""

@@ -1,7 +1,5 @@
 """The default model: a moving average that allows for shake, light and each pixel's habits."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -13,6 +11,7 @@ from streamseg.motion.foreground.ghosts import drop_ghosts
 from streamseg.motion.foreground.memory import Memory
 from streamseg.motion.foreground.model import Subtraction
 from streamseg.motion.foreground.shake import NO_SHIFT, find_shift, opposite, paste, slide
+from streamseg.motion.smoothing import rate
 
 LEARNING_STEP_S = 0.11
 """The least time between two frames that are learnt: those in between would add little."""
@@ -96,7 +95,7 @@ class AdaptiveModel:
             self._mask = drop_ghosts(planes, self._mask, memory, step_s)
 
     def _follow_camera(self, planes: Planes, step_s: float) -> None:
-        self._rest += -math.expm1(-step_s / REST_MEMORY_S) * (complex(*self._shift) - self._rest)
+        self._rest += rate(step_s, REST_MEMORY_S) * (complex(*self._shift) - self._rest)
         if abs(self._rest) >= REST_PX:
             right, down = move = round(self._rest.real), round(self._rest.imag)
             self._shift = self._shift[0] - right, self._shift[1] - down

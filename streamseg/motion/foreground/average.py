@@ -1,11 +1,10 @@
 """The textbook model: one moving average per pixel, a fixed threshold, opening and closing."""
 
-import math
-
 import cv2
 import numpy as np
 
 from streamseg.arrays import Floats, Mask, Planes, kernel
+from streamseg.motion import smoothing
 from streamseg.motion.foreground.cleanup import square
 from streamseg.motion.foreground.model import Subtraction
 
@@ -33,7 +32,7 @@ class MovingAverage:
 
     def subtract(self, planes: Planes, step_s: float) -> Subtraction:
         changed = np.empty(planes.shape[1:], np.uint8)
-        rate = np.float32(-math.expm1(-step_s / MEMORY_S))
+        rate = np.float32(smoothing.rate(step_s, MEMORY_S))
         flat, mean = planes.reshape(3, -1), self._mean.reshape(3, -1)
         _subtract(flat, mean, rate, self._threshold, changed.ravel())
         mask = cv2.morphologyEx(changed, cv2.MORPH_OPEN, square(OPENING_PX))

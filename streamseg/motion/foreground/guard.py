@@ -12,6 +12,7 @@ import numpy as np
 from streamseg.arrays import Mask, Plane, kernel
 from streamseg.motion.foreground.model import Subtraction
 from streamseg.motion.foreground.pan import PanDetector
+from streamseg.motion.smoothing import rate
 
 HOLD_S = 0.6
 """The guard lets go this long after its last reason to hold."""
@@ -86,7 +87,7 @@ class Guard:
             _count_edges(*found, self._ignore, SAMPLE_PX) if share > SWITCH_SHARE else (0, 0, 0, 0)
         )
         loss = lost_outside / (outside + LEAST_EDGES)
-        self._loss += -math.expm1(-step_s / LOSS_MEMORY_S) * (loss - self._loss)
+        self._loss += rate(step_s, LOSS_MEMORY_S) * (loss - self._loss)
 
         panning = self._pan.pans(luma, offset_s, thorough=min(share, loss) > SUSPECT_SHARE)
         flooded = share > (UNSETTLED_SHARE if self.holds(offset_s) else FLOODED_SHARE)

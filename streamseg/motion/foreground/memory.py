@@ -7,6 +7,7 @@ import numpy as np
 from numpy import float32
 
 from streamseg.arrays import Floats, Mask, Plane, Planes, kernel
+from streamseg.motion import smoothing
 from streamseg.motion.foreground.conditions import BLACK, NEUTRAL, SAMPLE_PX, Conditions
 from streamseg.motion.foreground.evidence import SPREAD_STEPS
 from streamseg.motion.foreground.shake import Shift, paste
@@ -86,9 +87,9 @@ class Memory:
         self.age_s += step_s
         speed = 1 / MEAN_MEMORY_S + HASTE * abs(math.log(conditions.gain))
         # A young memory is the plain mean of what it has seen.
-        mean_rate = max(-math.expm1(-speed * step_s), step_s / (self.age_s + step_s))
+        mean_rate = max(smoothing.rate(step_s, 1 / speed), step_s / (self.age_s + step_s))
         spread_rate = max(
-            -math.expm1(-step_s / SPREAD_MEMORY_S), step_s / (self.age_s + FIRST_SPREADS_S)
+            smoothing.rate(step_s, SPREAD_MEMORY_S), step_s / (self.age_s + FIRST_SPREADS_S)
         )
         _tick(
             planes[0], mask, self.spread[0], float32(step_s), self._resting, self._clocks, shielded
